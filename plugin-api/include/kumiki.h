@@ -118,6 +118,7 @@ typedef struct KumikiRestarts KumikiRestarts;
 typedef struct KumikiSaves KumikiSaves;
 typedef struct KumikiSaveFiles KumikiSaveFiles;
 typedef struct KumikiScreen KumikiScreen;
+typedef struct KumikiTouches KumikiTouches;
 typedef struct KumikiServices KumikiServices;
 typedef struct KumikiPlaying KumikiPlaying;
 typedef struct KumikiChange KumikiChange;
@@ -1151,6 +1152,16 @@ struct KumikiScreen {
 
 #define KUMIKI_SCREEN_ID "kumiki.screen/1"
 
+// How many fingers can touch the screen at once.
+#define KUMIKI_SCREEN_FINGER_LIMIT 10
+
+struct KumikiTouches {
+    // Returns whether this finger touches the screen. If so, writes where, and whether it came down in this frame.
+    bool (*finger)(KumikiContext *cx, uint32_t finger, float at[2], bool *began);
+};
+
+#define KUMIKI_TOUCHES_ID "kumiki.touches/1"
+
 // ---------------------------------------------------------------------------------------------------------------------
 // Read-only functions that one plugin offers and another calls synchronously. Arguments and results are encoded.
 
@@ -1439,6 +1450,7 @@ struct KumikiTextLayout {
     X(saves, KumikiSaves, KUMIKI_SAVES_ID) \
     X(save_files, KumikiSaveFiles, KUMIKI_SAVE_FILES_ID) \
     X(screen, KumikiScreen, KUMIKI_SCREEN_ID) \
+    X(touches, KumikiTouches, KUMIKI_TOUCHES_ID) \
     X(services, KumikiServices, KUMIKI_SERVICES_ID) \
     X(sounds, KumikiSounds, KUMIKI_SOUNDS_ID) \
     X(spatial_sounds, KumikiSpatialSounds, KUMIKI_SPATIAL_SOUNDS_ID) \

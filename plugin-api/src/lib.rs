@@ -93,7 +93,7 @@ pub use import::{
     ImageData, Import, ImportOutput, MeshData, ModelData, ModelPart, PrefabData, PrefabObject, SoundData,
 };
 pub use indexmap::{self, IndexMap, IndexSet};
-pub use input::{Control, Input, InputButton, Key, MouseButton, PadButton};
+pub use input::{Control, Input, InputButton, Key, MouseButton, PadButton, Touch};
 pub use job::{Job, JobCall, JobHandle};
 pub use kumiki_macros::{
     Field, Floats, behavior, component, coroutine, effect, generator, gizmo, handler, importer, job, message, on_add,

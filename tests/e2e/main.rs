@@ -22,4 +22,6 @@ mod sound;
 mod support;
 mod tools;
 #[cfg(target_os = "linux")]
+mod web;
+#[cfg(target_os = "linux")]
 mod windows;

@@ -97,9 +97,21 @@ pub enum Command {
     /// Run a game, and build its plugin crates whenever their source is saved
     #[command(after_help = "Examples:
   kumiki dev                    # F1 opens the editor
+  kumiki dev --web              # play it in a browser
   kumiki dev --record bug.rec   # keep this run
   kumiki dev --replay bug.rec   # see it again")]
-    Dev(Play),
+    Dev {
+        #[command(flatten)]
+        play: Play,
+        /// Serve the game to a browser on this computer, and reload it there
+        #[arg(long, conflicts_with_all = [
+            "threads", "headless", "frames", "screenshot", "script", "load", "record", "replay", "profile", "inspector"
+        ])]
+        web: bool,
+        /// The port to serve it on [default: 8770, or the next free one]
+        #[arg(long, value_name = "N", requires = "web")]
+        port: Option<u16>,
+    },
     /// Open a scene in the editor, and build the plugin crates whenever their source is saved
     #[command(after_help = "Examples:
   kumiki edit
@@ -135,6 +147,7 @@ pub enum Command {
     /// Make a folder for players: an executable, optimized plugins, assets, licenses and a kit for modders
     #[command(after_help = "Examples:
   kumiki pack --out dist
+  kumiki pack --web --out site
   kumiki pack games/coin-run --out releases/coin-run")]
     Pack {
         #[command(flatten)]
@@ -142,6 +155,9 @@ pub enum Command {
         /// A new or empty folder, or an earlier pack to replace
         #[arg(long, value_name = "FOLDER")]
         out: PathBuf,
+        /// Make static files that play in a browser instead
+        #[arg(long)]
+        web: bool,
     },
     /// Show what a built plugin offers and needs
     #[command(after_help = "Examples:

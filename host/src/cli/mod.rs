@@ -16,7 +16,7 @@ use kumiki_native::plugins::folder::{VALIDATE_OK, VALIDATE_REFUSED, VALIDATE_SUB
 use kumiki_native::plugins::{OpenMode, open_library};
 use kumiki_native::{log, platform};
 use kumiki_project::{Origin, describe};
-use kumiki_runtime::Mode;
+use kumiki_runtime::{Mode, PlayOptions};
 use kumiki_sim::Module;
 
 use crate::licenses::engine_notice;
@@ -68,13 +68,23 @@ fn run(command: Command) -> Result<bool> {
         Command::Update { game, only } => return Ok(kumiki_project::update_plugins(&game.dir, only.as_deref())?),
         Command::Build(game) => return Ok(kumiki_project::build(&game.dir)?.failures.is_empty()),
         Command::Run(play) => return kumiki_runtime::launch(&play.into(), Mode::Run, Editor::overlay),
-        Command::Dev(play) => return kumiki_runtime::launch(&play.into(), Mode::Dev, Editor::overlay),
+        Command::Dev { play, web: true, port } => {
+            let PlayOptions { dir, scene, seed, .. } = play.into();
+            kumiki_project::serve(&dir, port, scene, seed)?;
+        }
+        Command::Dev { play, .. } => return kumiki_runtime::launch(&play.into(), Mode::Dev, Editor::overlay),
         Command::Edit(edit) => return kumiki_runtime::launch(&edit.into(), Mode::Edit, Editor::overlay),
         Command::Check { game, load } => return kumiki_runtime::check(&game.dir, &load),
         Command::Test { game, only, rollback } => {
             return kumiki_runtime::test(&game.dir, &only.unwrap_or_default(), rollback);
         }
-        Command::Pack { game, out } => {
+        Command::Pack { game, out, web: true } => {
+            let (megabytes, out) = (kumiki_project::pack_for_web(&game.dir, &out)? as f64 / 1e6, out.display());
+            tracing::info!(
+                "packed the game for browsers, a download of {megabytes:.1} MB; put {out} on any web server"
+            );
+        }
+        Command::Pack { game, out, .. } => {
             let executable = kumiki_project::pack(&game.dir, &out, engine_notice()?)?;
             tracing::info!("packed the game, and tested it headless; players start {}", executable.display());
         }

@@ -127,9 +127,8 @@ pub struct TypeInfo {
 }
 
 /// Identifies this build of the standard library, which decides the layout of its types and how it allocates.
-pub fn system_heap() -> Option<u64> {
-    // Each WebAssembly module has a heap of its own.
-    cfg!(any(unix, windows)).then(|| BuildHasherDefault::<DefaultHasher>::new().hash_one(TypeId::of::<String>()))
+pub fn system_heap() -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(TypeId::of::<String>())
 }
 
 #[derive(Clone, Debug, Default, Field)]

@@ -97,7 +97,7 @@ impl InvalidArgument {
     /// Unwinds to the start of the call. Unlike a panic it prints nothing, because it may recur in every frame.
     #[cold]
     pub fn raise(self) -> ! {
-        std::panic::resume_unwind(Box::new(self))
+        crate::glue::unwind::raise(Box::new(self))
     }
 }
 
@@ -212,6 +212,6 @@ impl<'a> Sink<'a> {
 
     pub fn append(&mut self, bytes: &[u8]) {
         // SAFETY: the two fields were paired by `new`.
-        self.append.map(|append| unsafe { append(self.buffer, Slice::new(bytes)) });
+        self.append.into_iter().for_each(|append| unsafe { append(self.buffer, Slice::new(bytes)) });
     }
 }

@@ -26,3 +26,19 @@ pub struct Screen {
 unsafe impl Capability for Screen {
     const ID: &'static str = "kumiki.screen/1";
 }
+
+/// How many fingers can touch the screen at once.
+pub const FINGER_LIMIT: u32 = 10;
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Touches {
+    /// Returns whether this finger touches the screen. If so, writes where, and whether it came down in this frame.
+    pub finger:
+        extern "C" fn(cx: &RawContext, finger: u32, at: Pointer<&mut [f32; 2]>, began: Pointer<&mut bool>) -> bool,
+}
+
+// SAFETY: `#[repr(C)]`, and the name is this table's alone.
+unsafe impl Capability for Touches {
+    const ID: &'static str = "kumiki.touches/1";
+}

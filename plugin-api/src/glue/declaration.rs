@@ -193,7 +193,7 @@ pub(super) fn manifest() -> Manifest {
         class: declared.class,
         is_view: declared.is_view,
         is_profile: declared.is_profile,
-        heap: crate::abi::manifest::system_heap().filter(|_| declared_plugin.is_some_and(|it| !it.has_own_allocator)),
+        heap: declared_plugin.is_some_and(|it| !it.has_own_allocator).then(crate::abi::manifest::system_heap),
         has_no_interior_mutability: declared.has_no_interior_mutability,
         was: all_qualified(plugin, declared.was),
         doc: declared.doc.to_owned(),

@@ -23,7 +23,7 @@ use crate::abi::report::Report;
 use crate::abi::root::{FindCapability, look_up};
 use crate::abi::routines::{Restarts, Routines};
 use crate::abi::saves::{SaveFiles, Saves};
-use crate::abi::screen::Screen;
+use crate::abi::screen::{Screen, Touches};
 use crate::abi::services::Services;
 use crate::abi::sounds::{Sounds, SpatialSounds};
 use crate::abi::text::{TextInput, TextLayout};
@@ -90,6 +90,7 @@ engine! {
     sounds: Sounds,
     text_input: TextInput,
     text_layout: TextLayout,
+    touches: Touches,
 }
 
 /// The engine connects its own copy of this crate too, which runs the coroutines of other languages.

@@ -12,6 +12,12 @@ mod panics;
 mod param;
 mod service;
 mod type_code;
+pub mod unwind;
+#[cfg(target_family = "wasm")]
+mod wasm;
+
+#[cfg(not(target_family = "wasm"))]
+pub use std::alloc::System;
 
 #[cfg(not(target_family = "wasm"))]
 pub use abi_stable::library::LibHeader;
@@ -33,6 +39,8 @@ pub(crate) use panics::{catch_panic, catch_panic_status, report};
 pub use param::{Call, Param, ParamKind, Signature};
 pub use service::{ServiceBody, ServiceResult, call_service, serve};
 pub use type_code::type_code;
+#[cfg(target_family = "wasm")]
+pub use wasm::System;
 
 pub use crate::job::job_call;
 pub use crate::routine::{
@@ -61,7 +69,7 @@ macro_rules! plugin {
     ) => {
         // Checked here because the plugin's crate decides the panic strategy, and its flags can differ from this
         // crate's.
-        #[cfg(panic = "abort")]
+        #[cfg(all(panic = "abort", not(target_family = "wasm")))]
         ::std::compile_error!(
             "a Kumiki plugin cannot be built with `panic = \"abort\"`, because a panic would end the whole game; \
              remove that setting from the profile in Cargo.toml"
@@ -80,10 +88,10 @@ macro_rules! plugin {
 
             #[cfg(not(any(test, $($own_allocator)?)))]
             #[global_allocator] // To use another, write `kumiki::plugin!(own_allocator = true)`.
-            static ALLOCATOR: ::std::alloc::System = ::std::alloc::System;
+            static ALLOCATOR: $crate::glue::System = $crate::glue::System;
 
             // A test executable exports nothing, so it can contain several plugins.
-            #[cfg(not(test))]
+            #[cfg(not(any(test, target_family = "wasm")))]
             #[unsafe(export_name = "_1as_0lib_1header_0root_bmodule_bloader")]
             static HEADER: $crate::glue::LibHeader = $crate::glue::header();
 

@@ -1,11 +1,11 @@
 //! Catches panics inside the plugin, and reports panics and errors to the engine.
 
 use std::backtrace::{Backtrace, BacktraceStatus};
-use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
+use std::panic::{self, PanicHookInfo};
 use std::sync::Once;
 
 use super::declaration::{is_linked, plugin_of};
-use super::{Call, engine};
+use super::{Call, engine, unwind};
 use crate::abi::{RawContext, Status, Text};
 use crate::{Error, Object, Result};
 
@@ -43,13 +43,13 @@ pub(crate) fn catch_panic(body: impl FnOnce()) -> Status {
 
 #[inline(always)]
 pub(crate) fn catch_panic_status(body: impl FnOnce() -> Status) -> Status {
-    panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(discard_payload)
+    unwind::catch(body).unwrap_or_else(discard_payload)
 }
 
 #[cold]
-fn discard_payload(payload: Box<dyn std::any::Any + Send>) -> Status {
+fn discard_payload(payload: unwind::Payload) -> Status {
     // Dropping a payload can panic too.
-    if let Err(second) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
+    if let Err(second) = unwind::catch(|| drop(payload)) {
         std::mem::forget(second);
     }
     Status::PANICKED

@@ -4,11 +4,13 @@ mod bindings;
 mod control;
 mod key;
 mod text;
+mod touch;
 mod window;
 
 pub use control::Control;
 use glam::Vec2;
 pub use key::{InputButton, Key, MouseButton, PadButton};
+pub use touch::Touch;
 
 use crate::abi::controls::{PAD_LIMIT, Source};
 use crate::abi::frame::InputState;

@@ -29,7 +29,7 @@ impl<Q: Fetch, F: Filter> Query<'_, Q, F> {
             unsafe { (engine().data.parallel)(self.cx.raw(), jobs, Some(job::<Q, B>), (&raw const work).cast()) };
         if status != Status::OK {
             // The engine already has the panic's message and location.
-            std::panic::resume_unwind(Box::new(()));
+            crate::glue::unwind::raise(Box::new(()));
         }
     }
 }

@@ -3,7 +3,6 @@
 
 use std::cell::RefCell;
 use std::ffi::c_void;
-use std::panic::{self, AssertUnwindSafe};
 use std::pin::Pin;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicPtr, Ordering};
@@ -17,7 +16,7 @@ use super::waits::{OpenWait, WaitKind};
 use super::{Co, FOREIGN_FUTURE, RoutineCall};
 use crate::abi::routines::{Clock, CoroutineCode, CoroutineTasks, RawTask, Resume, STEP_LIMIT, Waiting};
 use crate::abi::{RawContext, Sink, Slice, Status};
-use crate::glue::{Call, IntoResult, catch_panic, catch_panic_status, engine, report};
+use crate::glue::{Call, IntoResult, catch_panic, catch_panic_status, engine, report, unwind};
 use crate::value::{Reader, Writer, require_repeatable_order, to_bytes};
 use crate::{Context, Error, Field, Object, Result};
 
@@ -71,6 +70,12 @@ impl State {
 
 /// The state of the coroutine that is being polled. A [`Co`] and its waits cannot leave the simulation thread.
 static CURRENT: AtomicPtr<RefCell<State>> = AtomicPtr::new(ptr::null_mut());
+
+/// Whoever catches a panic of a poll calls this too. A guard would not do, because a browser runs no destructors then.
+#[inline(always)]
+fn forget_current() {
+    CURRENT.store(ptr::null_mut(), Ordering::Relaxed);
+}
 
 /// Returns `None` if no coroutine is running, as when one is being dropped.
 #[inline(always)]
@@ -131,6 +136,7 @@ unsafe extern "C" fn resume(task: *mut c_void, cx: &RawContext, resume: &mut Res
         (_, State { has_waited: false, .. }) => report(Error::without_location(FOREIGN_FUTURE)),
         _ => Status::OK,
     });
+    forget_current();
     let state = task.state.get_mut();
     state.context = None;
     resume.wake = state.next_wake();
@@ -190,28 +196,24 @@ unsafe extern "C" fn describe(task: *mut c_void, mut out: Sink<'_>) -> Status {
 impl Task {
     #[inline]
     pub fn poll(&mut self) -> Poll<Result> {
-        struct Running;
-        impl Drop for Running {
-            #[inline]
-            fn drop(&mut self) {
-                CURRENT.store(ptr::null_mut(), Ordering::Relaxed);
-            }
-        }
         let state = self.state.get_mut();
         (state.has_waited, state.has_advanced) = (false, false);
         CURRENT.store((&raw const self.state).cast_mut(), Ordering::Relaxed);
-        let _running = Running;
-        self.future.as_mut().poll(&mut task::Context::from_waker(Waker::noop()))
+        let poll = self.future.as_mut().poll(&mut task::Context::from_waker(Waker::noop()));
+        forget_current();
+        poll
     }
 
     fn try_catch_up(&mut self, progress: &[u8], outlines: &[u8]) -> Status {
-        catch_panic_status(|| match panic::catch_unwind(AssertUnwindSafe(|| self.catch_up(progress, outlines))) {
+        let outcome = unwind::catch(|| self.catch_up(progress, outlines));
+        forget_current();
+        catch_panic_status(|| match outcome {
             Ok(Ok(())) => Status::OK,
             Ok(Err(why)) => report(Error::without_location(why)),
             Err(payload) => match payload.downcast::<Mismatch>() {
                 Ok(_) if self.state.get_mut().foreign.is_some() => report(Error::without_location(OTHER_STEPS)),
                 Ok(mismatch) => report(Error::without_location(&mismatch.0)),
-                Err(payload) => panic::resume_unwind(payload),
+                Err(payload) => unwind::raise(payload),
             },
         })
     }

@@ -16,7 +16,7 @@ use table::Row;
 fn main() -> ExitCode {
     let filter = std::env::args().nth(1).unwrap_or_default();
     // This executable also stands in for `kumiki`, which saves building that.
-    if ["vet-library", "run", "new", "dev", "edit"].contains(&filter.as_str()) {
+    if ["vet-library", "run", "new", "dev", "edit", "pack", "check"].contains(&filter.as_str()) {
         return kumiki_host::main();
     }
     if filter == "draw" {

@@ -37,7 +37,7 @@ fn a_coroutine_goes_on_at_each_kind_of_wait_through_a_save_and_a_reload_without_
     interrupt(&mut session, 5);
     session.expect("hero", "quest.Hero.laps", 3);
     session.expect("hero", "quest.Hero.story", "Ash unseen");
-    session.ok("destroy dragon");
+    session.ok("delete dragon");
     interrupt(&mut session, 2);
     session.expect("hero", "quest.Hero.story", "Ash unseen said yes");
     session.expect("hero", "quest.Hero.gold", 511);

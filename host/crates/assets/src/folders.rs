@@ -1,10 +1,10 @@
 //! Resolves asset paths to files, and rejects paths that leave the game folder.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
+use kumiki_base::files::fs;
 use kumiki_base::{Diagnostic, Result, diagnostic, did_you_mean};
 use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
@@ -36,7 +36,7 @@ impl AssetFolders {
     /// These folders without the first one that has the file. Returns `None` unless that file overrides another.
     pub fn without_override(&self, path: &str) -> Option<Self> {
         let candidates = self.candidates(path).ok()?;
-        let mut holders = (0..candidates.len()).filter(|&place| candidates[place].exists());
+        let mut holders = (0..candidates.len()).filter(|&place| fs::exists(&candidates[place]));
         let (top, _) = holders.next().zip(holders.next())?;
         let mut roots = self.roots.clone();
         roots.remove(top);
@@ -52,12 +52,12 @@ impl AssetFolders {
     /// The plugin whose library has this file, and its bytes, unless a folder has the file too.
     pub fn carried(&self, path: &str) -> Option<&(String, Arc<[u8]>)> {
         let carried = self.carried.get(&resolve_dots(path).ok()?)?;
-        (!self.candidates(path).ok()?.iter().any(|file| file.exists())).then_some(carried)
+        (!self.candidates(path).ok()?.iter().any(|file| fs::exists(file))).then_some(carried)
     }
 
     /// Whether a folder or a library has the file.
     pub fn has(&self, path: &str) -> bool {
-        self.candidates(path).is_ok_and(|all| all.iter().any(|file| file.exists())) || self.carried(path).is_some()
+        self.candidates(path).is_ok_and(|all| all.iter().any(|file| fs::exists(file))) || self.carried(path).is_some()
     }
 
     /// Where a new file of the game's own goes. Fails if the path is taken, or some system could not have it.
@@ -91,7 +91,7 @@ impl AssetFolders {
             return format!("(plugin `{plugin}`) assets/{path}");
         }
         let candidates = self.candidates(path).unwrap_or_default();
-        let file = candidates.iter().find(|file| file.exists()).or(candidates.last());
+        let file = candidates.iter().find(|file| fs::exists(file)).or(candidates.last());
         file.map_or_else(|| path.to_owned(), |file| file.display().to_string())
     }
 
@@ -99,11 +99,11 @@ impl AssetFolders {
     pub fn locate(&self, path: &str) -> Result<PathBuf> {
         let path = resolve_dots(path)?;
         let mut spellings = self.roots.iter().map(|root| (root, composed_alike(root, &path)));
-        let Some((root, path)) = spellings.find(|(root, path)| root.join(path).exists()) else {
+        let Some((root, path)) = spellings.find(|(root, path)| fs::exists(&root.join(path))) else {
             return Err(self.why_missing(&path));
         };
         let file = root.join(&path);
-        let real = |path: &Path| path.canonicalize();
+        let real = |path: &Path| fs::canonicalize(path);
         let (real_file, real_root) = (real(&file)?, real(root)?);
         // The game's `assets` folder may be a link to somewhere else, and so may a mod's whole folder.
         let home = if Some(root) == self.roots.last() { root } else { root.parent().unwrap_or(root) };
@@ -197,12 +197,12 @@ fn case_mismatch(spelled: &str) -> Diagnostic {
 }
 
 fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
-    fs::read_dir(folder).into_iter().flatten().filter_map(|entry| entry.ok()?.file_name().into_string().ok())
+    fs::entries(folder).into_iter().filter_map(|entry| Some(entry.file_name()?.to_str()?.to_owned()))
 }
 
 /// macOS and its archives store `é` as `e` and an accent, and editors type it as one character. Both name one file.
 fn composed_alike(root: &Path, path: &str) -> String {
-    let on_disk = (!path.is_ascii() && !root.join(path).exists()).then(|| spelling_on_disk(root, path)).flatten();
+    let on_disk = (!path.is_ascii() && !fs::exists(&root.join(path))).then(|| spelling_on_disk(root, path)).flatten();
     on_disk.filter(|spelled| spelled.nfc().eq(path.nfc())).unwrap_or_else(|| path.to_owned())
 }
 

@@ -14,7 +14,13 @@ type Work = Box<dyn FnOnce() + Send>;
 
 /// Runs `work` on an idle thread, or else on a new one, so it never waits for other work. The threads never end,
 /// because plugin code may have left a destructor for them in a library that is closed by then.
+///
+/// A browser has no threads, and runs it at once.
 pub fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    if cfg!(target_family = "wasm") {
+        work();
+        return Ok(());
+    }
     static IDLE: LazyLock<(Sender<Work>, Receiver<Work>)> = LazyLock::new(|| crossbeam_channel::bounded(0));
     let Err(TrySendError::Full(first)) = IDLE.0.try_send(Box::new(work)) else { return Ok(()) };
     let run = move || {

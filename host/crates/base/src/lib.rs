@@ -10,3 +10,5 @@ pub mod testing;
 
 pub use names::unique_name;
 pub use problems::*;
+/// That of `std`, except in a browser, where that one panics.
+pub use web_time::Instant;

@@ -44,12 +44,16 @@ impl Editor {
             Some(InputEvent::Release(button)) if !held.contains(&button) => return,
             Some(InputEvent::Release(button)) => held.retain(|&held| held != button),
             Some(InputEvent::FocusLost) => held.clear(),
+            Some(InputEvent::Touch(_, None)) => {}
             Some(InputEvent::Scale(_) | InputEvent::KeyCharacter(..) | InputEvent::FocusGained) => {}
             // The view takes the place of the game's window.
             Some(InputEvent::Resize(_)) if self.is_open => return self.view_size = None,
             _ if is_consumed || game.simulation.is_editing() => return,
             Some(InputEvent::CursorAt(at)) if self.is_open => {
                 return game.push_input(InputEvent::CursorAt(at - Vec2::new(corner.x, corner.y)));
+            }
+            Some(InputEvent::Touch(finger, at)) if self.is_open => {
+                return game.push_input(InputEvent::Touch(finger, at.map(|at| at - Vec2::new(corner.x, corner.y))));
             }
             Some(InputEvent::Press(button)) if !held.contains(&button) => held.push(button),
             _ => {}

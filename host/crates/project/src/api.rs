@@ -31,18 +31,20 @@ pub(crate) fn uses_embedded_api(game: &Path) -> bool {
 pub(crate) fn write_api(game: &Path, files: ApiFiles) -> Result<(), ProjectError> {
     let folder = game.join(API_FOLDER);
     // A link points to the user's own copy, which must not be overwritten.
-    if folder.is_symlink() {
-        return Ok(());
-    }
+    if folder.is_symlink() { Ok(()) } else { write_sources(&folder, files) }
+}
+
+/// Makes a folder hold exactly `files`.
+pub(crate) fn write_sources(folder: &Path, files: &[(&str, &[u8])]) -> Result<(), ProjectError> {
     // A first copy gets the executable's timestamp, so games that share a target folder compile the API once.
     let date = if folder.exists() { None } else { executable_date() };
-    remove_stale(&folder, files)?;
+    remove_stale(folder, files)?;
     for (name, content) in files {
         let path = folder.join(name);
         if read_bytes(&path, content.len() as u64).is_ok_and(|present| present == *content) {
             continue;
         }
-        let parent = path.parent().unwrap_or(&folder);
+        let parent = path.parent().unwrap_or(folder);
         fs::create_dir_all(parent).map_err(cannot("create", parent))?;
         write_atomically(&path, content).map_err(cannot("write", &path))?;
         if let Some(date) = date {
@@ -58,7 +60,7 @@ fn executable_date() -> Option<SystemTime> {
     date.ok().map(|date| date.min(SystemTime::now()))
 }
 
-fn remove_stale(root: &Path, files: ApiFiles) -> Result<(), ProjectError> {
+fn remove_stale(root: &Path, files: &[(&str, &[u8])]) -> Result<(), ProjectError> {
     // Another build of this game may be writing a hidden file.
     let mut walk = WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| !is_temp_file(entry.file_name()));
     while let Some(Ok(entry)) = walk.next() {

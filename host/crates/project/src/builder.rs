@@ -19,7 +19,7 @@ use crate::progress::Progress;
 use crate::scaffold::create_workspace_if_absent;
 use crate::sources::Sources;
 use crate::workspace::{Member, Workspace};
-use crate::{MANIFEST, MOD_FILE, PLUGINS, ProjectError, require_game};
+use crate::{MANIFEST, MOD_FILE, PLUGINS, ProjectError, licenses, require_game};
 
 /// The outcome of a build. Its failures have been printed on standard error already.
 #[derive(Debug, Default)]
@@ -101,6 +101,20 @@ impl Builder {
 
     pub(crate) fn game(&self) -> &Path {
         &self.cargo.game
+    }
+
+    /// The crates that are linked into the plugins, as of the last build.
+    pub(crate) fn linked_crates(&self) -> Result<BTreeSet<licenses::Crate>, ProjectError> {
+        let (Some((_, workspace)), Some((sources, _))) = (&self.workspace, &self.last) else {
+            return Ok(BTreeSet::new());
+        };
+        let members = sources.crates.keys().filter_map(|folder| workspace.member_at(folder));
+        self.cargo.linked_crates(&Vec::from_iter(members.filter(|it| it.is_cdylib).map(|it| it.id.as_str())))
+    }
+
+    /// Whether the last build knew of a crate that makes this plugin.
+    pub(crate) fn has_crate_for(&self, plugin: &str) -> bool {
+        self.workspace.as_ref().is_some_and(|(_, workspace)| workspace.plugin_named(plugin).is_some())
     }
 
     pub(crate) fn is_due(&self, sources: &Sources) -> bool {
@@ -211,6 +225,10 @@ impl Builder {
                 let ids: Vec<&str> = crates.iter().map(|plugin| plugin.member.id.as_str()).collect();
                 let compilation =
                     compile(&self.cargo, &ids, &fingerprints, progress, stop, |compilation, progress| {
+                        // Bindings are made from the libraries for this system, which were built before.
+                        if self.cargo.is_for_web {
+                            return Ok(false);
+                        }
                         let owner =
                             |name: &str| match workspace.plugin_named(name).map(|it| compilation.library_of(&it.id)) {
                                 Some(library) => library.map_or(Owner::Failing, |it| Owner::Built(it.file.clone())),

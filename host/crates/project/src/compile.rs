@@ -86,8 +86,12 @@ fn touch(source: &Path) -> bool {
     File::options().write(true).open(source).and_then(|file| file.set_modified(SystemTime::now())).is_ok()
 }
 
+fn is_library(file: &Path) -> bool {
+    file.extension().is_some_and(|found| found == LIBRARY_EXTENSION || found == "wasm")
+}
+
 fn local_artifact(artifact: cargo_metadata::Artifact) -> Option<Artifact> {
-    let library = artifact.filenames.iter().find(|file| file.extension() == Some(LIBRARY_EXTENSION));
+    let library = artifact.filenames.iter().find(|file| is_library(file.as_ref()));
     Some(Artifact {
         package: Some(artifact.package_id.repr).filter(|id| id.starts_with("path+"))?,
         package_folder: artifact.manifest_path.parent()?.into(),
@@ -117,9 +121,7 @@ impl Compilation {
     }
 
     pub(crate) fn library_of(&self, package: &str) -> Option<&Artifact> {
-        self.artifacts.iter().find(|artifact| {
-            artifact.package == package && artifact.file.extension().is_some_and(|found| found == LIBRARY_EXTENSION)
-        })
+        self.artifacts.iter().find(|artifact| artifact.package == package && is_library(&artifact.file))
     }
 
     /// Prints errors and warnings. Cargo repeats the warnings of crates that it did not recompile, and those are

@@ -23,6 +23,7 @@ mod scaffold;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod web;
 mod workspace;
 
 pub use auto::AutoBuilder;
@@ -31,9 +32,10 @@ pub use c_plugins::Language;
 pub use error::ProjectError;
 use kumiki_assets::SETTINGS_FILE as SETTINGS;
 use kumiki_native::mods::MOD_FILE;
-pub use pack::{pack, packed_game};
+pub use pack::{pack, pack_for_web, packed_game};
 pub use packages::{Origin, add_plugin, is_bundled, update_plugins};
 pub use scaffold::{add_c_plugin, new_2d_game, new_c_game, new_game, new_plugin};
+pub use web::serve;
 
 const MANIFEST: &str = "Cargo.toml";
 const PLUGINS: &str = "plugins";

@@ -27,17 +27,26 @@ pub fn new_instance() -> wgpu::Instance {
 impl Gpu {
     /// Opens a device that can present to `surface`, if there is one.
     pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self, RenderError> {
-        let adapter = choose_adapter(instance, surface)?;
+        pollster::block_on(Self::request(instance, surface))
+    }
+
+    /// The same for a browser, which cannot block.
+    pub async fn request(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<Self, RenderError> {
+        let adapter = choose_adapter(instance, surface).await?;
         let info = adapter.get_info();
         let is_software = info.device_type == wgpu::DeviceType::Cpu;
         let remark = if is_software { ", a software renderer, which is slow" } else { "" };
-        tracing::info!("drawing through {:?} with {}{remark}", info.backend, info.name);
+        // A browser keeps the name to itself.
+        let name = if info.name.is_empty() { "its adapter" } else { &info.name };
+        tracing::info!("drawing through {:?} with {name}{remark}", info.backend);
 
         let descriptor = wgpu::DeviceDescriptor {
             required_limits: wgpu::Limits::downlevel_defaults().using_resolution(adapter.limits()),
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+        let (device, queue) = adapter
+            .request_device(&descriptor)
+            .await
             .map_err(|error| RenderError::UnusableAdapter { adapter: info.name, reason: error.to_string() })?;
 
         // Keep only the first error, because later ones are its consequences.
@@ -66,6 +75,10 @@ impl Gpu {
     /// Catches the device errors of `work`, which would otherwise fail the whole rendered frame.
     pub fn with_error_scope<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        // A browser answers only after the frame, so there such an error comes from `check`.
+        if cfg!(target_family = "wasm") {
+            return Ok(work());
+        }
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
         let made = work();
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
@@ -85,13 +98,13 @@ impl Gpu {
     }
 }
 
-fn choose_adapter(
+async fn choose_adapter(
     instance: &wgpu::Instance,
     surface: Option<&wgpu::Surface<'_>>,
 ) -> Result<wgpu::Adapter, RenderError> {
     // wgpu's own helper for this variable panics when nothing matches.
     if let Ok(wanted) = std::env::var("WGPU_ADAPTER_NAME") {
-        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
         adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
         let available: Vec<String> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
         return match available.iter().position(|name| name.to_lowercase().contains(&wanted.to_lowercase())) {
@@ -105,7 +118,7 @@ fn choose_adapter(
         compatible_surface: surface,
         ..Default::default()
     };
-    pollster::block_on(instance.request_adapter(&options)).map_err(|error| {
+    instance.request_adapter(&options).await.map_err(|error| {
         tracing::debug!("{error}");
         RenderError::NoAdapter
     })

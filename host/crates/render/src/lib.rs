@@ -7,6 +7,7 @@
 //! Two conventions hold throughout, both for precision. *Scene space* is world space moved so that the camera is at
 //! the origin. Depth is reversed: 1 is nearest and 0 is farthest.
 
+mod auto_quality;
 mod buffers;
 mod camera;
 mod device;
@@ -36,6 +37,7 @@ mod tests;
 mod texture;
 mod uniforms;
 
+pub use auto_quality::AutoQuality;
 pub use device::{Gpu, new_instance};
 pub use error::RenderError;
 pub use instance::{BuiltinShape, Instance};

@@ -14,7 +14,6 @@ mod profile;
 mod script;
 mod supervision;
 mod test_runner;
-mod timestep;
 pub mod window;
 
 pub use canvas::Canvas;
@@ -22,9 +21,9 @@ pub use check::check;
 pub use game::plugins::{PluginReport, PluginState};
 pub use game::{Game, GameOptions};
 pub use kumiki_replay::{Checkpoint, ROLLBACK_FRAMES};
+pub use kumiki_sim::TimeControl;
 pub use launch::{Mode, launch};
 pub use options::PlayOptions;
 pub use overlay::{MakeOverlay, Overlay, Redraw};
 pub use profile::user_folder;
 pub use test_runner::test;
-pub use timestep::TimeControl;

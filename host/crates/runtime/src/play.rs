@@ -3,15 +3,16 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use kumiki_audio::OfflineMixer;
 use kumiki_base::files::write_atomically;
 use kumiki_base::{Context, Diagnostic, Result};
 use kumiki_builtins::input::{Clipboard, Input, Rumble};
 use kumiki_builtins::screen::Screen;
 use kumiki_render::{RenderedFrame, Renderer};
+use kumiki_sim::FixedTimestep;
 
-use crate::audio::{AudioOutput, OfflineMixer};
+use crate::audio::AudioOutput;
 use crate::supervision::SupervisedGame;
-use crate::timestep::FixedTimestep;
 use crate::window::{SystemClipboard, Window, WindowStatus};
 use crate::{Game, MakeOverlay, Overlay, Redraw, interrupt};
 

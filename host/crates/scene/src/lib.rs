@@ -3,10 +3,12 @@
 
 mod capability;
 mod data_files;
+mod defaults;
 pub mod documents;
 pub mod editing;
 mod instances;
 pub mod template;
 
 pub use data_files::DataFiles;
+pub use defaults::Defaults;
 pub use instances::{Instances, ObjectKey, WriteTarget, apply_mods, place_prefab};

@@ -44,6 +44,7 @@ pub use plugins::services::EditorService;
 pub use routines::{CoroutineReport, CoroutineState, WaitReport};
 pub use schedule::clock::Clock;
 pub use schedule::profiler;
+pub use schedule::timestep::{FixedTimestep, TimeControl};
 pub use subsystem::{Core, SnapshotKind, Subsystem, SubsystemCommand, SubsystemRegistry};
 
 pub struct SimulationOptions {

@@ -87,7 +87,7 @@ impl Definition {
             owner,
             schema: Schema::of::<T>(),
             was: Vec::new(),
-            heap: system_heap(),
+            heap: Some(system_heap()),
             is_foreign: false,
             may_change_when_shared: has_opaque(&Schema::of::<T>()),
             layout: Layout::new::<T>(),

@@ -233,5 +233,5 @@ pub(super) struct Mismatch(pub String);
 
 #[cold]
 pub(super) fn mismatch(why: impl Into<String>) -> ! {
-    std::panic::resume_unwind(Box::new(Mismatch(why.into())))
+    crate::glue::unwind::raise(Box::new(Mismatch(why.into())))
 }

@@ -26,6 +26,7 @@ mod state;
 mod streams;
 mod timeline;
 mod two_d;
+mod web;
 
 use crate::table::Row;
 
@@ -81,6 +82,7 @@ pub const CASES: &[(&str, Measure)] = &[
     ("timeline", timeline::arena),
     ("save-to-running", || latency::save_to_running("rust")),
     ("cpp-save-to-running", || latency::save_to_running("c++")),
+    ("web", web::new_game),
     ("many-plugins", latency::many_plugins),
 ];
 

@@ -25,8 +25,10 @@ impl Job {
     /// Queues the job for the loader threads. They skip it if it has been dropped in the meantime.
     pub fn in_background(self: Arc<Self>) -> Arc<Self> {
         static QUEUE: LazyLock<Sender<Weak<Job>>> = LazyLock::new(start_threads);
-        // If there are no loader threads, the job runs when it is waited for.
-        _ = QUEUE.send(Arc::downgrade(&self));
+        // Without loader threads, as in a browser, nothing receives it.
+        if QUEUE.send(Arc::downgrade(&self)).is_err() {
+            self.finish();
+        }
         self
     }
 

@@ -1,12 +1,11 @@
 //! Loads one asset, and records which files it read.
 
-use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::Duration;
 
 use kumiki_base::files::FileStamp;
-use kumiki_base::{Diagnostic, Result, diagnostic, silence_panics};
+use kumiki_base::{Diagnostic, Instant, Result, catch_silently, diagnostic};
 
 use super::context::{LoadContext, Reads, Sources};
 use super::watching::FileVersion;
@@ -75,7 +74,7 @@ fn was_being_saved(files: &[(PathBuf, FileVersion)]) -> bool {
         let may_change = |(file, version): &(PathBuf, FileVersion)| {
             let grace = if version.stamp.is_some_and(|stamp| stamp.is_empty()) { EMPTY_SAVE_GRACE } else { SAVE_GRACE };
             let stamp = version.stamp.or_else(|| FileStamp::of(file.parent()?));
-            start.elapsed() < grace && stamp.is_some_and(|stamp| stamp.changed_after(SystemTime::now() - grace))
+            start.elapsed() < grace && stamp.is_some_and(|stamp| stamp.changed_within(grace))
         };
         let is_waiting = files.iter().any(may_change);
         if files.iter().any(|(file, version)| FileStamp::of(file) != version.stamp) {
@@ -90,7 +89,7 @@ fn was_being_saved(files: &[(PathBuf, FileVersion)]) -> bool {
 
 fn load_topmost<T: AssetData>(path: &str, sources: &Arc<Sources>) -> LoadResult {
     let mut cx = LoadContext::new(sources);
-    let loaded = silence_panics(|| panic::catch_unwind(AssertUnwindSafe(|| cx.import::<T>(path))));
+    let loaded = catch_silently(|| cx.import::<T>(path));
     let loaded =
         loaded.unwrap_or_else(|_| Err(diagnostic!("it is damaged, and its decoder failed").help("export it again")));
     let named = |cause: Diagnostic| cause.in_file(sources.display_path(path));

@@ -103,7 +103,7 @@ impl Settings {
     /// Reads the settings of a game folder.
     pub fn read(game: &Path) -> Result<Self, Vec<Diagnostic>> {
         let path = game.join(SETTINGS_FILE);
-        if !path.exists() {
+        if !kumiki_base::files::fs::exists(&path) {
             let game = game.display();
             let error = diagnostic!("{game} is not a game folder: it has no {SETTINGS_FILE}");
             return Err(vec![error.help("make a game with `kumiki new DIR`")]);

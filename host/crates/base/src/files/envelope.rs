@@ -6,7 +6,7 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::{ReadError, content_hash, open_without_blocking, read_bytes, write_atomically};
+use super::{ReadError, content_hash, fs, open_without_blocking, read_bytes, write_atomically};
 
 const HEADER: usize = 36;
 
@@ -60,7 +60,7 @@ impl Envelope {
             return Err(io::Error::other(ReadError::TooLarge { limit_bytes: SIZE_LIMIT }));
         }
         if let Some(folder) = path.parent() {
-            std::fs::create_dir_all(folder)?;
+            fs::create_dir_all(folder)?;
         }
         let (size, hash) = ((content.len() as u64).to_le_bytes(), content_hash(content).to_le_bytes());
         write_atomically(path, &[&self.header()[..], &size, &hash, content].concat())
@@ -68,7 +68,7 @@ impl Envelope {
 
     /// Reads a whole file, but only its first bytes if those show that it is of another kind or a newer version.
     pub fn read_bytes(&self, path: &Path, limit_bytes: u64) -> Result<Vec<u8>, EnvelopeError> {
-        if path.is_file() {
+        if fs::metadata(path).is_ok_and(|it| it.is_file()) {
             let mut start = Vec::new();
             let read = open_without_blocking(path).and_then(|file| file.take(HEADER as u64).read_to_end(&mut start));
             read.map_err(ReadError::from)?;

@@ -1,9 +1,12 @@
 //! Reading and writing files that users and other programs may change at any time.
 
 mod envelope;
+#[cfg_attr(target_family = "wasm", path = "fs/browser.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "fs/native.rs")]
+pub mod fs;
 #[cfg_attr(unix, path = "os/unix.rs")]
 #[cfg_attr(windows, path = "os/windows.rs")]
-#[cfg_attr(not(any(unix, windows)), path = "os/portable.rs")]
+#[cfg_attr(target_family = "wasm", path = "os/browser.rs")]
 mod os;
 mod read;
 mod text;

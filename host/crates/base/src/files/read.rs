@@ -1,10 +1,10 @@
 //! Reading files of unknown kind and size safely, and detecting changes to them.
 
-use std::fs::{self, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
+use super::fs::{self, Metadata};
 use super::os;
 
 /// Why a file was not read. The text gives the cause; the caller names the file.
@@ -68,6 +68,11 @@ impl FileStamp {
 
     pub fn changed_after(&self, time: SystemTime) -> bool {
         self.changed.is_some_and(|changed| changed > time)
+    }
+
+    /// Reads the clock only where files have such a time, because that of `std` panics in a browser.
+    pub fn changed_within(&self, time: Duration) -> bool {
+        self.changed.is_some() && self.changed_after(SystemTime::now() - time)
     }
 }
 

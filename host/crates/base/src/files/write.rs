@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::os;
+use super::{fs, os};
 
 /// Replaces the file at `path` with `bytes`. Even after a power cut it holds the old content or the new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -22,9 +22,9 @@ pub fn write_all_atomically(files: &[(PathBuf, Vec<u8>)]) -> Result<(), (&Path, 
 
 /// Copies a file to `NAME.kept-1` or the next free number. An existing copy with the same content is reused.
 pub fn back_up(path: &Path) -> io::Result<PathBuf> {
-    let content = os::retry_while_locked(|| std::fs::read(path))?;
+    let content = os::retry_while_locked(|| fs::read(path))?;
     let mut copies = (1..).map(|number| path.with_added_extension(format!("kept-{number}")));
-    let copy = copies.find(|copy| !copy.exists() || std::fs::read(copy).is_ok_and(|old| old == content));
+    let copy = copies.find(|copy| !fs::exists(copy) || fs::read(copy).is_ok_and(|old| old == content));
     let copy = copy.expect("the numbers never end");
     write_atomically(&copy, &content).map(|()| copy)
 }

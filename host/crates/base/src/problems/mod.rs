@@ -13,7 +13,7 @@ pub use diagnostic::{Context, Diagnostic, Result};
 pub use failure::{Failure, mark_engine_thread};
 use foldhash::HashMap;
 pub use logged::note_logged_error;
-pub use panics::silence_panics;
+pub use panics::catch_silently;
 pub use suggestion::{did_you_mean, nearest};
 pub use suppress::{is_suppressed, suppress_repeats};
 

@@ -4,18 +4,22 @@ use std::cell::Cell;
 use std::panic;
 use std::sync::Once;
 
-/// Runs `work` without printing its panics, for a caller that catches them and reports a better message.
-pub fn silence_panics<R>(work: impl FnOnce() -> R) -> R {
+use kumiki::glue::unwind::{self, Payload};
+
+/// Catches a panic of `work` without printing it, for a caller that reports a better message.
+pub fn catch_silently<R>(work: impl FnOnce() -> R) -> Result<R, Payload> {
     thread_local! {
         static IS_SILENT: Cell<bool> = const { Cell::new(false) };
     }
     static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
+    // In a browser, a thread that has panicked counts as panicking for ever, and cannot set a hook.
+    let install = || {
         let print = panic::take_hook();
         panic::set_hook(Box::new(move |info| _ = (!IS_SILENT.get()).then(|| print(info))));
-    });
+    };
+    (!std::thread::panicking()).then(|| HOOK.call_once(install));
     let was_silent = IS_SILENT.replace(true);
-    let result = work();
+    let result = unwind::catch(work);
     IS_SILENT.set(was_silent);
     result
 }

@@ -57,6 +57,10 @@ pub fn import(extension: &Arc<Extension>, path: &str, cx: &mut LoadContext, limi
         _ = sender.send(outcome);
     };
     background::spawn(work).context("cannot start a thread to import it")?;
+    // A browser has done the work by now, and cannot wait.
+    if let Ok(outcome) = receiver.try_recv() {
+        return outcome;
+    }
     let mut ticks = (0..=limit.div_duration_f32(TICK) as u64).take_while(|_| !cx.is_outdated());
     ticks.find_map(|_| receiver.recv_timeout(TICK).ok()).unwrap_or_else(|| {
         let (what, seconds) = (extension.description(), limit.as_secs_f64());

@@ -3,10 +3,11 @@
 use glam::Vec2;
 use kumiki::abi::controls::{PAD_LIMIT, Source};
 use kumiki::abi::frame::Buttons;
-use kumiki::{Field, InputButton, PadButton};
+use kumiki::{Field, InputButton, MouseButton, PadButton};
 use kumiki_assets::settings::{AXIS_LIMIT, Stick};
 
 use super::InputEvent;
+use super::touch::FINGERS;
 
 /// A trigger or stick is pressed at this value and released below the next, so that jitter counts as one press.
 const PRESS_THRESHOLD: f32 = 0.5;
@@ -22,6 +23,7 @@ pub struct Devices {
     pub(super) actions: Buttons,
     pub(super) axes: [Vec2; AXIS_LIMIT],
     pub(super) cursor: Option<Vec2>,
+    pub(super) touches: [Option<Vec2>; FINGERS],
     pub(super) window_size: Vec2,
     pub(super) scale_factor: f32,
     pub(super) is_focused: bool,
@@ -35,6 +37,7 @@ impl Default for Devices {
             actions: Buttons::default(),
             axes: Default::default(),
             cursor: None,
+            touches: Default::default(),
             window_size: Vec2::ONE,
             scale_factor: 1.0,
             is_focused: true,
@@ -62,12 +65,19 @@ impl Devices {
                 self.axes.get_mut(usize::from(axis)).into_iter().for_each(|axis| *axis = tilt);
             }
             InputEvent::CursorAt(at) => self.cursor = Some(at),
+            InputEvent::Touch(finger, at) => {
+                self.touches[usize::from(finger)] = at;
+                if finger == 0 {
+                    self.cursor = at.or(self.cursor);
+                    self.keys.set(InputButton::from(MouseButton::Left).code(), at.is_some());
+                }
+            }
             InputEvent::Resize(size) => self.window_size = size,
             InputEvent::Scale(scale) => self.scale_factor = scale,
             InputEvent::FocusGained => self.is_focused = true,
             InputEvent::FocusLost => {
                 self.pads = self.pads.map(|pad| Pad { is_plugged: pad.is_plugged, ..Pad::default() });
-                (self.keys, self.actions, self.axes, self.is_focused) = Default::default();
+                (self.keys, self.actions, self.axes, self.touches, self.is_focused) = Default::default();
             }
             InputEvent::MouseMotion(_)
             | InputEvent::Scroll(_)

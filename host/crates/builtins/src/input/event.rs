@@ -39,6 +39,8 @@ pub enum InputEvent {
     Composing(Option<char>),
     /// What a key types on the player's layout.
     KeyCharacter(InputButton, char),
+    /// A finger comes down at or moves to these logical pixels, or is lifted. Finger 0 also acts as the mouse.
+    Touch(u8, Option<Vec2>),
 }
 
 impl InputEvent {
@@ -54,6 +56,7 @@ impl InputEvent {
             Self::CursorAt(pair) | Self::MouseMotion(pair) | Self::Scroll(pair) | Self::Axis(_, pair) => {
                 pair.is_finite()
             }
+            Self::Touch(finger, at) => usize::from(finger) < super::touch::FINGERS && at.is_none_or(Vec2::is_finite),
             Self::Resize(size) => size.is_finite() && size.min_element() > 0.0,
             Self::Scale(scale) => scale.is_finite() && scale > 0.0,
             Self::Pad { amount, .. } => amount.is_finite(),

@@ -10,6 +10,7 @@ mod real_input;
 mod rebinding;
 mod records;
 mod rumble;
+mod touch;
 mod typing;
 
 use std::cell::Cell;
@@ -31,6 +32,7 @@ pub(crate) use queries::MenuInput;
 pub use real_input::RealInput;
 pub use records::{BindingsRecord, EventRecord, InputSnapshot};
 pub use rumble::Rumble;
+pub use touch::Fingers;
 
 pub enum WindowCommand {
     GrabCursor(bool),
@@ -54,6 +56,7 @@ impl Subsystem for Input {
         registry.add_capability(&capability::TABLE);
         registry.add_capability(&typing::TABLE);
         registry.add_capability(&rebinding::TABLE);
+        registry.add_capability(&touch::TABLE);
         registry.add_type::<PlayerBindings>();
         registry.add_save_part::<Self, Option<Vec2>>(
             "caret",
@@ -111,6 +114,8 @@ pub struct Input {
     is_rebound: bool,
     /// The fraction of a line scrolled since the last wheel press.
     wheel: f32,
+    /// The fingers that came down in this frame.
+    new_touches: [bool; touch::FINGERS],
     typing: typing::Typing,
     /// In screen units, while the game takes text.
     pub caret: Option<Vec2>,
@@ -178,7 +183,7 @@ impl Input {
         if !std::mem::replace(&mut self.had_changes, has_changes) && !has_changes {
             return;
         }
-        (self.state.cursor_motion, self.state.mouse_motion, self.state.scroll) = Default::default();
+        (self.state.cursor_motion, self.state.mouse_motion, self.state.scroll, self.new_touches) = Default::default();
         self.typing.begin_frame();
         for seen in &mut self.seen {
             *seen =
@@ -228,6 +233,18 @@ impl Input {
             InputEvent::CursorAt(at) => {
                 add(&mut self.state.cursor_motion, at - self.devices.cursor.unwrap_or(at));
                 self.devices.apply(event);
+            }
+            InputEvent::Touch(finger, at) => {
+                let (mut devices, index) = (self.devices, usize::from(finger));
+                let before = devices.touches[index];
+                devices.apply(event);
+                if at.is_none() && self.new_touches[index] || !self.try_advance_to(devices) {
+                    return false;
+                }
+                self.new_touches[index] |= before.is_none() && at.is_some();
+                if let (0, Some(before), Some(at)) = (finger, before, at) {
+                    add(&mut self.state.cursor_motion, at - before);
+                }
             }
             InputEvent::Typed(_) | InputEvent::Composing(_) | InputEvent::Repeat(_) => {}
             InputEvent::MouseMotion(motion) => add(&mut self.state.mouse_motion, motion),
@@ -330,6 +347,26 @@ mod tests {
         let mut input = Input::default();
         frame(&mut input, &[(100.0, 50.0), (103.0, 46.0)].map(|at| InputEvent::CursorAt(at.into())));
         assert_eq!((input.state.cursor, input.state.cursor_motion), ([103.0, 46.0], [3.0, -4.0]));
+    }
+
+    #[test]
+    fn a_tap_within_one_frame_lasts_a_frame_and_the_first_finger_is_the_mouse() {
+        let (mut input, mut fingers) = (Input::default(), Fingers::default());
+        let (first, second) = (Some(Vec2::new(5.0, 6.0)), Some(Vec2::ONE));
+        let is_clicked = |input: &Input| input.state.held.contains(kumiki::InputButton::from(MouseButton::Left).code());
+        frame(&mut input, &[(70, first), (3, second), (70, None)].map(|(id, at)| fingers.event(id, at).unwrap()));
+        assert_eq!(
+            (&input.devices.touches[..3], &input.new_touches[..3]),
+            (&[first, second, None][..], &[true, true, false][..])
+        );
+        assert_eq!((is_clicked(&input), input.state.cursor), (true, [5.0, 6.0]));
+        frame(&mut input, &[]);
+        assert_eq!(
+            (&input.devices.touches[..2], input.new_touches[1], is_clicked(&input)),
+            (&[None, second][..], false, false)
+        );
+        assert_eq!(fingers.event(8, second), Some(InputEvent::Touch(0, second)));
+        assert_eq!((100..120).filter_map(|id| fingers.event(id, second)).count(), 8);
     }
 
     #[test]

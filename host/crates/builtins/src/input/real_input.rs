@@ -20,7 +20,7 @@ impl RealInput {
     pub fn push(&mut self, event: InputEvent) {
         // Releasing a button that the rewound simulation never held must not appear as a tap.
         let is_release = match event {
-            InputEvent::Release(_) | InputEvent::Action(_, false) => true,
+            InputEvent::Release(_) | InputEvent::Action(_, false) | InputEvent::Touch(_, None) => true,
             InputEvent::Pad { amount, .. } => amount == 0.0,
             _ => false,
         };
@@ -52,6 +52,9 @@ impl RealInput {
             real.cursor.is_some() && past.cursor != real.cursor,
             InputEvent::CursorAt(real.cursor.unwrap_or_default()),
         );
+        for (finger, (&then, &now)) in (0..).zip(past.touches.iter().zip(&real.touches)) {
+            note(then != now, InputEvent::Touch(finger, now));
+        }
         for code in 0..(64 * real.keys.0.len()) as u16 {
             let (is_down, is_asked) = (real.keys.contains(code), real.actions.contains(code));
             note(past.actions.contains(code) != is_asked, InputEvent::Action(code, is_asked));

@@ -38,6 +38,9 @@ impl From<InputEvent> for EventRecord {
             InputEvent::Typed(character) => Self(16, 0, stored(character)),
             InputEvent::Composing(character) => Self(17, 0, character.map_or(Vec2::ZERO, stored)),
             InputEvent::KeyCharacter(button, character) => Self(18, button.code(), stored(character)),
+            InputEvent::Touch(finger, at) => {
+                Self(if at.is_some() { 19 } else { 20 }, finger.into(), at.unwrap_or_default())
+            }
         }
     }
 }
@@ -65,6 +68,7 @@ impl EventRecord {
             16 => InputEvent::Typed(character?),
             17 => InputEvent::Composing(character),
             18 => InputEvent::KeyCharacter(button_with_code(number)?, character?),
+            19 | 20 => InputEvent::Touch(number as u8, (kind == 19).then_some(pair)),
             _ => return None,
         })
     }
@@ -110,6 +114,7 @@ pub struct InputSnapshot {
     /// The motion of the cursor, the mouse and the wheel.
     motions: [[f32; 2]; 3],
     wheel: f32,
+    new_touches: [bool; super::touch::FINGERS],
     is_rebound: bool,
     is_fullscreen: bool,
     typing: Typing,
@@ -124,6 +129,7 @@ impl Input {
             seen: self.seen.iter().map(|seen| [seen.buttons, seen.actions].map(sets)).collect(),
             motions: [self.state.cursor_motion, self.state.mouse_motion, self.state.scroll],
             wheel: self.wheel,
+            new_touches: self.new_touches,
             is_rebound: self.is_rebound,
             is_fullscreen: self.state.is_fullscreen,
             typing: self.typing.clone(),
@@ -139,7 +145,7 @@ impl Input {
         self.state = InputState { cursor_motion, mouse_motion, scroll, is_fullscreen, ..self.state };
         (self.devices, self.bindings) = (snapshot.devices, snapshot.bindings.bindings());
         (self.wheel, self.is_rebound, self.had_changes) = (snapshot.wheel, snapshot.is_rebound, true);
-        self.typing = snapshot.typing.clone();
+        (self.typing, self.new_touches) = (snapshot.typing.clone(), snapshot.new_touches);
         self.update_active_bindings();
         self.pending.clear();
         self.publish();

@@ -17,6 +17,7 @@ use kumiki_base::{Code, diagnostic};
 use kumiki_sim::{Core, Edit, Simulation, SnapshotKind, Subsystem, SubsystemRegistry};
 use kumiki_world::values::{Conformer, NoNames};
 use runs::Runs;
+pub use thread::{JobLink, OUTPUT_LIMIT, run_jobs_with};
 
 #[derive(Default)]
 pub struct Jobs {

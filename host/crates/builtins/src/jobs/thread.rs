@@ -10,7 +10,7 @@ use kumiki::abi::extensions::RawRun;
 use kumiki::abi::jobs::JobThreads;
 use kumiki::abi::{Sink, Slice, Text};
 use kumiki::value::Bytes;
-use kumiki_base::background;
+use kumiki_base::{Result, background, diagnostic};
 use kumiki_sim::{Extension, contain};
 
 use super::Output;
@@ -21,6 +21,16 @@ pub const OUTPUT_LIMIT: usize = 1024;
 const SIZE_LIMIT: usize = 64 << 20;
 
 pub static TABLE: JobThreads = JobThreads { is_cancelled, send, receive, finish };
+
+/// Starts a job with its encoded arguments.
+type Runner = fn(Arc<Extension>, Vec<u8>, JobLink);
+
+static RUNNER: OnceLock<Runner> = OnceLock::new();
+
+/// For a platform that has no threads.
+pub fn run_jobs_with(runner: Runner) {
+    RUNNER.get_or_init(|| runner);
+}
 
 /// The values that the game has sent to a job. What one thread leaves is for the next.
 #[derive(Clone)]
@@ -57,7 +67,6 @@ pub struct JobThread {
     _open: Sender<()>,
 }
 
-/// What a [`RawRun`] points at.
 struct Shared {
     outputs: Sender<Output>,
     inbox: Inbox,
@@ -79,16 +88,7 @@ impl JobThread {
         let shared =
             Shared { outputs: sender, inbox, closed, idle_at, is_cancelled, has_returned, last_output, description };
         let thread = Self { outputs, shared: Arc::new(shared), _open: open };
-        let shared = Arc::clone(&thread.shared);
-        let work = move || {
-            // SAFETY: the functions below take the pointer to be this type.
-            let outcome = unsafe { extension.run(&*shared, &arguments) };
-            drop(extension);
-            shared.end(outcome.map_or_else(|error| Output::Failed(error.to_string()), |()| Output::Nothing));
-        };
-        if let Err(error) = background::spawn(work) {
-            thread.shared.end(Output::Failed(format!("cannot start a thread for {description}: {error}")));
-        }
+        RUNNER.get().unwrap_or(&(run_on_thread as Runner))(extension, arguments, JobLink(Arc::clone(&thread.shared)));
         thread
     }
 
@@ -110,12 +110,55 @@ impl Drop for JobThread {
     }
 }
 
-impl Shared {
-    fn end(&self, otherwise: Output) {
-        _ = self.outputs.send(self.last_output.get().cloned().unwrap_or(otherwise));
-        self.has_returned.store(true, Ordering::SeqCst);
+fn run_on_thread(extension: Arc<Extension>, arguments: Vec<u8>, link: JobLink) {
+    let own = link.clone();
+    let work = move || {
+        // SAFETY: the functions below take the pointer to be this type.
+        let outcome = unsafe { extension.run(&link, &arguments) };
+        drop(extension);
+        link.end(outcome);
+    };
+    if let Err(error) = background::spawn(work) {
+        own.end(Err(diagnostic!("cannot start a thread for {}: {error}", own.0.description)));
+    }
+}
+
+/// The job's end of its channels. On a thread, it is what a [`RawRun`] points at.
+#[derive(Clone)]
+pub struct JobLink(Arc<Shared>);
+
+impl JobLink {
+    pub fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled.load(Ordering::Relaxed)
     }
 
+    /// Whether [`Self::send`] and [`Self::end`] would return without blocking.
+    pub fn has_room(&self) -> bool {
+        !self.0.outputs.is_full()
+    }
+
+    pub fn send(&self, ty: &str, value: &[u8]) {
+        let output = self.0.checked(value).map(|value| Output::Message { ty: ty.to_owned(), value });
+        output.into_iter().for_each(|output| _ = self.0.outputs.send(output));
+    }
+
+    pub fn try_receive(&self) -> Option<Vec<u8>> {
+        self.0.inbox.receiver.try_recv().ok().inspect(|_| _ = self.0.inbox.counts[1].fetch_add(1, Ordering::SeqCst))
+    }
+
+    pub fn set_result(&self, result: &[u8]) {
+        self.0.checked(result).map(|it| self.0.last_output.set(Output::Finished(it)));
+    }
+
+    /// Call it once, when the job has returned.
+    pub fn end(&self, outcome: Result<()>) {
+        let otherwise = outcome.map_or_else(|error| Output::Failed(error.to_string()), |()| Output::Nothing);
+        _ = self.0.outputs.send(self.0.last_output.get().cloned().unwrap_or(otherwise));
+        self.0.has_returned.store(true, Ordering::SeqCst);
+    }
+}
+
+impl Shared {
     /// A value that is too large fails the job.
     fn checked(&self, value: &[u8]) -> Option<Bytes> {
         if value.len() > SIZE_LIMIT {
@@ -130,28 +173,25 @@ impl Shared {
 }
 
 /// # Safety
-/// `run` is the pointer that [`JobThread::start`] gave to a job that has not returned.
-unsafe fn with_shared<R: Default>(run: *const RawRun, body: impl FnOnce(&Shared) -> R) -> R {
+/// `run` is the pointer that [`run_on_thread`] gave to a job that has not returned.
+unsafe fn with_link<R: Default>(run: *const RawRun, body: impl FnOnce(&JobLink) -> R) -> R {
     // SAFETY: as the caller promises.
     contain(|| body(unsafe { &*run.cast() }))
 }
 
 unsafe extern "C" fn is_cancelled(run: *const RawRun) -> bool {
     // SAFETY: the plugin passes the pointer that it was given.
-    unsafe { &*run.cast::<Shared>() }.is_cancelled.load(Ordering::Relaxed)
+    unsafe { &*run.cast::<JobLink>() }.is_cancelled()
 }
 
 unsafe extern "C" fn send(run: *const RawRun, message: Text<'_>, value: Slice<'_, u8>) {
-    let send = |shared: &Shared| {
-        let output = shared.checked(value.get()).map(|value| Output::Message { ty: message.get().to_owned(), value });
-        output.into_iter().for_each(|output| _ = shared.outputs.send(output));
-    };
     // SAFETY: the plugin passes the pointer that it was given.
-    unsafe { with_shared(run, send) }
+    unsafe { with_link(run, |link| link.send(message.get(), value.get())) }
 }
 
 unsafe extern "C" fn receive(run: *const RawRun, seconds: f64, mut out: Sink<'_>) {
-    let receive = |Shared { inbox, closed, idle_at, .. }: &Shared| {
+    let receive = |link: &JobLink| {
+        let Shared { inbox, closed, idle_at, .. } = &*link.0;
         if inbox.receiver.is_empty() {
             idle_at.store(inbox.counts[1].load(Ordering::SeqCst), Ordering::SeqCst);
         }
@@ -163,12 +203,10 @@ unsafe extern "C" fn receive(run: *const RawRun, seconds: f64, mut out: Sink<'_>
         value.inspect(|_| _ = inbox.counts[1].fetch_add(1, Ordering::SeqCst))
     };
     // SAFETY: the plugin passes the pointer that it was given.
-    out.append(&unsafe { with_shared(run, receive) }.unwrap_or_default());
+    out.append(&unsafe { with_link(run, receive) }.unwrap_or_default());
 }
 
 unsafe extern "C" fn finish(run: *const RawRun, result: Slice<'_, u8>) {
-    let finish =
-        |shared: &Shared| shared.checked(result.get()).map(|it| _ = shared.last_output.set(Output::Finished(it)));
     // SAFETY: the plugin passes the pointer that it was given.
-    unsafe { with_shared(run, finish) };
+    unsafe { with_link(run, |link| link.set_result(result.get())) }
 }

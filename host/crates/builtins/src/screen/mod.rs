@@ -30,6 +30,11 @@ impl Screen {
         viewport.corner + viewport.size * (0.5 + point / self.size * Vec2::new(1.0, -1.0))
     }
 
+    /// The reverse of [`Self::to_window`].
+    pub fn point_at(self, simulation: &Simulation, pixel: Vec2) -> Vec2 {
+        Self::new(simulation.settings(), &InputState { cursor: pixel.into(), ..simulation.input_state() }).cursor
+    }
+
     fn new(settings: &Settings, input: &InputState) -> Self {
         let (resolution, height) = (settings.window.resolution, settings.window.height as f32);
         let viewport = viewport(settings, input);

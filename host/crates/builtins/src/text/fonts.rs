@@ -92,6 +92,7 @@ pub fn installed_cjk_font() -> Option<(Vec<u8>, u32)> {
 
 fn find_installed() -> Database {
     let mut fonts = Database::new();
+    // In a browser this finds none.
     fonts.load_system_fonts();
     fonts
 }

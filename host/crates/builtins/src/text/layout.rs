@@ -35,6 +35,8 @@ pub struct Glyph {
     pub color: Option<Color>,
     /// The length of its underline, or 0.
     pub underline: f32,
+    /// Its character, if no font has that. It then takes up a square.
+    pub missing: Option<char>,
 }
 
 impl Layout {
@@ -110,7 +112,7 @@ impl<'a> Styled<'a> {
         buffer
     }
 
-    fn shape_wrapped(&self, fonts: &mut FontSystem, advance: fn(&LayoutGlyph) -> f32) -> (Buffer, Vec<Line>) {
+    fn shape_wrapped(&self, fonts: &mut FontSystem) -> (Buffer, Vec<Line>) {
         let starts = [0].into_iter().chain(self.text.match_indices('\n').map(|(end, _)| end + 1));
         let paragraphs: Vec<Line> = starts.zip(self.text.split('\n').map(str::to_owned)).collect();
         let buffer = self.shape(&paragraphs, fonts);
@@ -131,9 +133,8 @@ impl<'a> Styled<'a> {
 /// The size of a text as a multiple of its font's size. It uses no installed font, so it is the same everywhere.
 pub(super) fn measure(style: &TextStyle, text: &str, file: Option<&Arc<FontFile>>, fonts: &mut Fonts) -> Vec2 {
     let fonts = fonts.open(FontSet { file: file.map(|file| file.hash), fallback: None }, file);
-    let advance = |glyph: &LayoutGlyph| if glyph.glyph_id == 0 { SIZE } else { glyph.w };
     let size = catch_font_panic(|| {
-        let (buffer, _) = Styled::new(style, text).shape_wrapped(fonts, advance);
+        let (buffer, _) = Styled::new(style, text).shape_wrapped(fonts);
         let corners =
             buffer.layout_runs().map(|run| (run.glyphs.iter().map(advance).sum(), run.line_top + run.line_height));
         corners.map(Vec2::from).fold(Vec2::ZERO, Vec2::max)
@@ -141,14 +142,24 @@ pub(super) fn measure(style: &TextStyle, text: &str, file: Option<&Arc<FontFile>
     size.unwrap_or_default() / SIZE
 }
 
+fn advance(glyph: &LayoutGlyph) -> f32 {
+    if glyph.glyph_id == 0 { SIZE } else { glyph.w }
+}
+
 fn shape_text(text: &Styled<'_>, fonts: &mut FontSystem) -> Vec<Glyph> {
-    let ((buffer, lines), alignment) = (text.shape_wrapped(fonts, |glyph| glyph.w), text.style.alignment);
+    let ((buffer, lines), alignment) = (text.shape_wrapped(fonts), text.style.alignment);
     let height = buffer.layout_runs().last().map_or(0.0, |run| run.line_top + run.line_height);
     let characters: Vec<usize> = text.text.char_indices().map(|(offset, _)| offset).collect();
     let mut glyphs = Vec::new();
     for (run, line) in buffer.layout_runs().zip(&lines) {
         let left = run.glyphs.iter().map(|glyph| glyph.x).fold(f32::INFINITY, f32::min);
-        let corner = Vec2::new(-run.line_w * (1.0 + alignment.x), height * (1.0 - alignment.y)) / 2.0;
+        // Where each missing glyph is, and how much the squares up to it have widened the line.
+        let mut squares = Vec::from_iter(run.glyphs.iter().filter(|it| it.glyph_id == 0).map(|it| (it.x, SIZE - it.w)));
+        squares.sort_by(|one, other| one.0.total_cmp(&other.0));
+        (1..squares.len()).for_each(|index| squares[index].1 += squares[index - 1].1);
+        let widened = |x: f32| squares[..squares.partition_point(|it| it.0 < x)].last().map_or(0.0, |it| it.1);
+        let corner =
+            Vec2::new(-(run.line_w + widened(f32::INFINITY)) * (1.0 + alignment.x), height * (1.0 - alignment.y)) / 2.0;
         let placed = |glyph: &LayoutGlyph| {
             let (offset, mut key) = (text.offset_of(line, glyph.start), glyph.physical((0.0, 0.0), 0.0).cache_key);
             let Run { italic, underline, color, .. } = text.run_at(offset);
@@ -156,10 +167,12 @@ fn shape_text(text: &Styled<'_>, fonts: &mut FontSystem) -> Vec<Glyph> {
             Glyph {
                 key,
                 line: (corner - Vec2::Y * run.line_y) / SIZE,
-                offset: Vec2::new(glyph.x - left, -glyph.y) / SIZE + Vec2::new(glyph.x_offset, glyph.y_offset),
+                offset: Vec2::new(glyph.x - left + widened(glyph.x), -glyph.y) / SIZE
+                    + Vec2::new(glyph.x_offset, glyph.y_offset),
                 index: characters.partition_point(|&start| start < offset) as u32,
                 color,
-                underline: if underline { glyph.w / SIZE } else { 0.0 },
+                underline: if underline { advance(glyph) / SIZE } else { 0.0 },
+                missing: text.text.get(offset..).and_then(|rest| rest.chars().next()).filter(|_| glyph.glyph_id == 0),
             }
         };
         glyphs.extend(run.glyphs.iter().map(placed));

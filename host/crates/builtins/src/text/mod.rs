@@ -5,7 +5,6 @@ mod layout;
 mod wrapping;
 
 pub use fonts::installed_cjk_font;
-use std::panic::{self, AssertUnwindSafe};
 
 use foldhash::HashMap;
 pub use fonts::{FontSet, Fonts};
@@ -14,7 +13,7 @@ use kumiki::abi::text::TextLayout;
 use kumiki::abi::{Pointer, RawContext, Slice};
 use kumiki::value::Reader;
 use kumiki::{Asset, HanForms, Text};
-use kumiki_base::silence_panics;
+use kumiki_base::catch_silently;
 use kumiki_importers::font::FontFile;
 use kumiki_sim::{Core, Subsystem, SubsystemRegistry, enter};
 pub use layout::{Glyph, Layout};
@@ -89,5 +88,5 @@ extern "C" fn measure(cx: &RawContext, text: Slice<'_, u8>, mut out: Pointer<&mu
 
 /// Some damage in a font file is found only when a glyph is used, and may make the font libraries panic.
 pub fn catch_font_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
-    silence_panics(|| panic::catch_unwind(AssertUnwindSafe(work))).ok()
+    catch_silently(work).ok()
 }

@@ -4,25 +4,55 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use kumiki_assets::is_hidden;
+use kumiki_assets::{is_hidden, join_path};
 use walkdir::WalkDir;
 
+use super::LICENSES;
 use crate::ProjectError;
-use crate::disk::real_path;
+use crate::disk::{entries, real_path};
 use crate::error::cannot;
+use crate::licenses::is_license_file;
 
 const LOOPS: &str = "it is a link to a folder that it is in";
 
 /// Both lists hold canonical paths.
-pub(super) struct Copier<'a> {
+pub(crate) struct Copier {
     /// The engine follows no link out of these folders, so anything outside is not in the game, and may be private.
-    pub(super) allowed: [PathBuf; 2],
-    pub(super) forbidden: [&'a Path; 2],
+    allowed: [PathBuf; 2],
+    forbidden: Vec<PathBuf>,
 }
 
-impl Copier<'_> {
-    /// Leaves out hidden files and editors' backups.
+impl Copier {
+    pub(crate) fn new(allowed: [&Path; 2], forbidden: &[&Path]) -> Self {
+        Self { allowed: allowed.map(real_path), forbidden: forbidden.iter().map(|folder| real_path(folder)).collect() }
+    }
+
     pub(super) fn copy_folder(&self, from: &Path, to: &Path) -> Result<(), ProjectError> {
+        for path in self.list(from)? {
+            let copy = to.join(path.strip_prefix(from).unwrap_or(&path));
+            match path.is_dir() {
+                true => fs::create_dir_all(&copy).map_err(cannot("create", &copy))?,
+                false => copy_file(&path, &copy)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Copies the license files and the folder of licenses of the game or the mod in `from`.
+    pub(super) fn copy_licenses(&self, from: &Path, to: &Path) -> Result<(), ProjectError> {
+        if from.join(LICENSES).is_dir() {
+            self.copy_folder(&join_path(from, LICENSES), &to.join(LICENSES))?;
+        }
+        let mut files = entries(from)?.into_iter().filter(|name| is_license_file(&from.join(name)));
+        files.try_for_each(|name| {
+            fs::create_dir_all(to).map_err(cannot("create", to))?;
+            copy_file(&from.join(&name), &to.join(&name))
+        })
+    }
+
+    /// The folder and all that is in it, without hidden files and editors' backups.
+    pub(crate) fn list(&self, from: &Path) -> Result<Vec<PathBuf>, ProjectError> {
+        let mut paths = Vec::new();
         let is_copied = |path: &Path| {
             let warn = |why: &&str| tracing::warn!("warning: {} is left out: {why}", path.display());
             path == from || !is_hidden(path) && self.skip_reason(path).inspect(warn).is_none()
@@ -43,13 +73,9 @@ impl Copier<'_> {
                 Err(error) if !is_copied(error.path().unwrap_or(from)) => continue,
                 Err(error) => return Err(cannot("read", from)(error.into())),
             };
-            let copy = to.join(entry.path().strip_prefix(from).unwrap_or(entry.path()));
-            match entry.file_type().is_dir() {
-                true => fs::create_dir_all(&copy).map_err(cannot("create", &copy))?,
-                false => copy_file(entry.path(), &copy)?,
-            }
+            paths.push(entry.into_path());
         }
-        Ok(())
+        Ok(paths)
     }
 
     fn skip_reason(&self, path: &Path) -> Option<&'static str> {

@@ -7,31 +7,28 @@ mod modding;
 mod packer;
 mod record;
 mod smoke_test;
+mod web;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use copying::Copier;
 use destination::Destination;
 use kumiki_assets::Settings;
 use kumiki_base::{Diagnostic, diagnostic};
 use kumiki_native::mods::{Mod, find_mods};
 use packer::Packer;
 pub use record::packed_game;
+pub use web::pack_for_web;
 
 use crate::ProjectError;
 
-const ASSETS: &str = "assets";
+pub(crate) const ASSETS: &str = "assets";
 const LICENSES: &str = "licenses";
 const MODS: &str = "mods";
 
 /// Packs the game in `dir` into `out`, and returns the path of its executable. After an error `out` is unchanged.
 pub fn pack(dir: &Path, out: &Path, engine_notice: &str) -> Result<PathBuf, ProjectError> {
-    if dir.join(record::RECORD_FILE).exists() {
-        let why =
-            diagnostic!("{} is a packed game already", dir.display()).help("pack the folder that it was made from");
-        return Err(ProjectError::NotPacked(why));
-    }
-    let settings = Settings::read(dir).map_err(Diagnostic::join).map_err(ProjectError::NotPacked)?;
-    let mods = active_mods(dir)?;
+    let (settings, mods) = read_game(dir)?;
     let destination = Destination::acquire(out, dir, &mods)?;
     let staged = destination.staged();
 
@@ -49,6 +46,15 @@ pub fn pack(dir: &Path, out: &Path, engine_notice: &str) -> Result<PathBuf, Proj
         tracing::warn!("warning: this kumiki is a debug build, and so is the game's executable; it will be slow");
     }
     Ok(out.join(executable))
+}
+
+fn read_game(dir: &Path) -> Result<(Settings, Vec<Mod>), ProjectError> {
+    if dir.join(record::RECORD_FILE).exists() {
+        let why =
+            diagnostic!("{} is a packed game already", dir.display()).help("pack the folder that it was made from");
+        return Err(ProjectError::NotPacked(why));
+    }
+    Ok((Settings::read(dir).map_err(Diagnostic::join).map_err(ProjectError::NotPacked)?, active_mods(dir)?))
 }
 
 fn active_mods(game: &Path) -> Result<Vec<Mod>, ProjectError> {

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use kumiki_assets::join_path;
 use kumiki_base::diagnostic;
@@ -16,12 +15,10 @@ use super::destination::Destination;
 use super::{ASSETS, LICENSES, MODS};
 use crate::builder::Builder;
 use crate::cargo::Cargo;
-use crate::disk::{create, entries, real_path};
+use crate::disk::create;
 use crate::error::cannot;
-use crate::licenses::{Crate, is_license_file, linked_crates, notice};
-use crate::progress::Progress;
+use crate::licenses::{Crate, notice};
 use crate::sources::Sources;
-use crate::workspace::Workspace;
 use crate::{PLUGINS, ProjectError, SETTINGS};
 
 pub(super) struct Packer<'a> {
@@ -52,17 +49,7 @@ impl<'a> Packer<'a> {
     }
 
     pub(super) fn add_licenses(&self, engine_notice: &str) -> Result<(), ProjectError> {
-        let mut preface = "The licenses of the crates in this game's plugins and mods.".to_owned();
-        if !self.prebuilt.is_empty() {
-            preface += &format!("\nIt does not cover these prebuilt libraries: {}", self.prebuilt.join(", "));
-        }
-        let (text, missing) = notice(&preface, &self.linked);
-        for name in missing {
-            tracing::warn!("warning: the crate `{name}` has no license text; put its terms in the game's {LICENSES}/");
-        }
-        let folder = self.destination.staged().join(LICENSES);
-        create(&folder.join("kumiki-engine.txt"), engine_notice)?;
-        create(&folder.join("kumiki-plugins.txt"), text)
+        write_licenses(&self.destination.staged(), engine_notice, &self.linked, &self.prebuilt)
     }
 
     /// Packs the game or the mod in `from`. Links may point into the game's folder and into `home`.
@@ -84,40 +71,26 @@ impl<'a> Packer<'a> {
             }
         }
         self.libraries.extend(libraries);
-        let copier = Copier { allowed: [self.game, home].map(real_path), forbidden: self.destination.folders() };
-        for folder in [ASSETS, LICENSES].into_iter().filter(|folder| from.join(folder).is_dir()) {
-            copier.copy_folder(&join_path(from, folder), &to.join(folder))?;
+        let copier = Copier::new([self.game, home], &self.destination.folders());
+        if from.join(ASSETS).is_dir() {
+            copier.copy_folder(&join_path(from, ASSETS), &to.join(ASSETS))?;
         }
-        let license_files = entries(from)?.into_iter().filter(|name| is_license_file(&from.join(name)));
-        license_files.chain([settings.into()]).try_for_each(|name| copy_file(&from.join(&name), &to.join(&name)))
+        copier.copy_licenses(from, to)?;
+        copy_file(&from.join(settings), &to.join(settings))
     }
 
     fn build_plugins(&mut self, from: &Path, to: &Path) -> Result<(), ProjectError> {
-        let cargo = || Cargo { profile: "release", ..Cargo::for_game(from) };
-        let (mut builder, stop) = (Builder::new(cargo()), StopSignal::default());
+        let cargo = Cargo { profile: "release", ..Cargo::for_game(from) };
+        let (mut builder, stop) = (Builder::new(cargo), StopSignal::default());
         let sources = Sources::read(builder.game());
         to.clone_into(&mut builder.destination);
-        let report = builder.build(sources.clone(), &stop)?;
+        let report = builder.build(sources, &stop)?;
         if let Some(failure) = report.failures.first() {
             return Err(ProjectError::NotPacked(
                 diagnostic!("plugin `{}` does not build", failure.plugin).help("see above"),
             ));
         }
-        if sources.crates.is_empty() {
-            return Ok(());
-        }
-
-        let cargo = cargo();
-        let workspace = Workspace::describe(&cargo, &mut Progress::new(), &stop)?;
-        let members = sources.crates.keys().filter_map(|folder| workspace.member_at(folder));
-        let ids: Vec<&str> = members.filter(|member| member.is_cdylib).map(|member| member.id.as_str()).collect();
-        let command = |subcommand: &str| {
-            let mut command = Command::new(&cargo.program);
-            command.arg(subcommand).current_dir(&cargo.game);
-            command
-        };
-        self.linked
-            .extend(linked_crates(command, &ids, "host-tuple").map_err(|cause| cargo.failure(&cause.to_string()))?);
+        self.linked.extend(builder.linked_crates()?);
         Ok(())
     }
 
@@ -133,4 +106,23 @@ impl<'a> Packer<'a> {
         }
         Ok(())
     }
+}
+
+/// `prebuilt` names the libraries whose crates are unknown.
+pub(super) fn write_licenses(
+    pack: &Path,
+    engine_notice: &str,
+    linked: &BTreeSet<Crate>,
+    prebuilt: &[String],
+) -> Result<(), ProjectError> {
+    let mut preface = "The licenses of the crates in this game's plugins and mods.".to_owned();
+    if !prebuilt.is_empty() {
+        preface += &format!("\nIt does not cover these prebuilt libraries: {}", prebuilt.join(", "));
+    }
+    let (text, missing) = notice(&preface, linked);
+    for name in missing {
+        tracing::warn!("warning: the crate `{name}` has no license text; put its terms in the game's {LICENSES}/");
+    }
+    create(&pack.join(LICENSES).join("kumiki-engine.txt"), engine_notice)?;
+    create(&pack.join(LICENSES).join("kumiki-plugins.txt"), text)
 }

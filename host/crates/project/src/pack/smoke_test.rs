@@ -18,9 +18,7 @@ pub(super) fn check(pack: &Path) -> Result<(), ProjectError> {
     let run = |engine| Command::new(engine).arg("check").current_dir(pack).stdin(Stdio::null()).status();
     match platform::own_executable().and_then(run).map_err(cannot("check", pack))?.success() {
         true => Ok(()),
-        false => {
-            Err(ProjectError::NotPacked(diagnostic!("the packed copy does not pass `kumiki check`").help("see above")))
-        }
+        false => Err(ProjectError::NotPacked(diagnostic!("it does not pass `kumiki check`").help("see above"))),
     }
 }
 

@@ -20,6 +20,7 @@ pub use list::{Cells, DrawList2d, Item, ItemKind, Label, Plane, SpriteSlice};
 pub(crate) use quad::Quad;
 use quad::{ClipBasis, Fill};
 use text::TextRenderer;
+pub use text::draw_missing_glyphs_with;
 use textures::Textures;
 
 use crate::LayerList;

@@ -2,6 +2,8 @@
 
 mod features;
 mod layouts;
+#[cfg(target_family = "wasm")]
+mod strict;
 mod variant;
 
 use std::sync::Arc;
@@ -70,6 +72,8 @@ impl Pipelines {
                     Variant::Effect { is_depth_multisampled: false } => source.replace("_multisampled_2d", "_2d"),
                     _ => source,
                 };
+                #[cfg(target_family = "wasm")]
+                let source = strict::rewrite(&source).unwrap_or(source);
                 let source = wgpu::ShaderSource::Wgsl(source.into());
                 device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("shaders"), source })
             });

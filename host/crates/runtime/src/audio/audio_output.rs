@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use crossbeam_channel::Receiver;
+use kumiki_audio::Mixer;
 use kumiki_base::{Code, diagnostic};
 use kumiki_builtins::sounds::Sounds;
 use kumiki_sim::Simulation;
 
 use super::device::{self, DeviceStatus};
-use super::mixer::Mixer;
 
 /// How long shutdown waits to learn whether the device could be opened.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);

@@ -6,10 +6,9 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender};
 use kira::backend::cpal::cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use kira::backend::cpal::cpal::{self, ErrorKind, FromSample, SampleFormat, SizedSample, Stream, StreamConfig};
+use kumiki_audio::backend::{self, Manager, SampleSource};
 use kumiki_base::{Diagnostic, Result};
 use kumiki_native::platform;
-
-use super::backend::{self, Manager, SampleSource};
 
 const RETRY_INTERVAL: Duration = Duration::from_secs(2);
 /// A stream that is invalidated sooner counts as a failure, so that a broken device is not reopened without pause.

@@ -1,11 +1,6 @@
-//! Turns the simulation's sounds into samples, for a device or offline. Nothing here affects gameplay.
+//! Plays the game's sound on the system's default device.
 
 mod audio_output;
-mod backend;
 mod device;
-mod mixer;
-mod offline_mixer;
-mod voice;
 
 pub use audio_output::AudioOutput;
-pub use offline_mixer::OfflineMixer;

@@ -10,11 +10,11 @@ use kumiki_builtins::input::{BindingsRecord, Input, InputEvent, RealInput};
 use kumiki_replay::recording::{Playback, Recorder};
 use kumiki_replay::timeline::{Entry, MEMORY_BUDGET, Timeline};
 use kumiki_replay::{Checkpoint, EncodedCheckpoint, ReplayEvent, RollbackCheck};
+use kumiki_scene::Defaults;
 use kumiki_scene::template::prefab_file;
 use kumiki_sim::{Edit, ExternalRead};
 
 use crate::Game;
-use crate::game::defaults::Defaults;
 use crate::game::rewind::Loop;
 
 #[derive(Default)]

@@ -1,6 +1,5 @@
 //! `Game`: a simulation that watches its game folder and hot reloads what changes.
 
-mod defaults;
 pub(crate) mod history;
 mod jobs;
 pub(crate) mod mods;

@@ -5,14 +5,17 @@ use std::ops::RangeInclusive;
 use glam::Vec2;
 use kumiki::PadButton;
 use kumiki::abi::controls::PAD_LIMIT;
+use kumiki::abi::screen::FINGER_LIMIT;
 use kumiki_assets::settings::{Bindings, Stick, WINDOW_SIDES, button_named, button_names, pad_button};
 use kumiki_base::{Result, diagnostic, did_you_mean};
 use kumiki_builtins::input::{InputEvent, directions_of};
 
 use super::words::unquoted;
 
-pub const COMMANDS: &[&str] =
-    &["press", "release", "cursor", "mouse", "wheel", "stick", "trigger", "axis", "plug", "unplug", "window", "focus"];
+pub const COMMANDS: &[&str] = &[
+    "press", "release", "cursor", "mouse", "wheel", "stick", "trigger", "axis", "plug", "unplug", "touch", "window",
+    "focus",
+];
 
 const DISTANCES: RangeInclusive<f64> = -1e6..=1e6;
 const TILTS: RangeInclusive<f64> = -1.0..=1.0;
@@ -31,6 +34,8 @@ pub fn events(command: &str, arguments: &str, bindings: &Bindings) -> Result<Vec
         ("press" | "release", [name, rest @ ..]) => button_event(name, rest, is_down, bindings)?,
         ("cursor", [x, y]) => InputEvent::CursorAt(pair(x, y, DISTANCES)?),
         ("mouse", [x, y]) => InputEvent::MouseMotion(pair(x, y, DISTANCES)?),
+        ("touch", [finger, "off"]) => InputEvent::Touch(finger_number(finger)?, None),
+        ("touch", [finger, x, y]) => InputEvent::Touch(finger_number(finger)?, Some(pair(x, y, DISTANCES)?)),
         ("wheel", [y]) => InputEvent::Scroll(pair("0", y, DISTANCES)?),
         ("wheel", [x, y]) => InputEvent::Scroll(pair(x, y, DISTANCES)?),
         ("stick", [which, x, y, rest @ ..]) => {
@@ -66,6 +71,7 @@ fn usage(command: &str) -> &'static str {
         "axis" => "NAME X Y",
         "window" => "WIDTH HEIGHT [SCALE]",
         "focus" => "on|off",
+        "touch" => "FINGER X Y|off",
         _ => "X Y",
     }
 }
@@ -113,6 +119,11 @@ fn pad(rest: &[&str]) -> Result<u8> {
     let written = if rest.is_empty() { "0".to_owned() } else { rest.join(" ") };
     let number = written.parse().ok().filter(|&number| usize::from(number) < PAD_LIMIT);
     number.ok_or_else(|| diagnostic!("`{written}` must be the number of a gamepad, from 0 to {}", PAD_LIMIT - 1))
+}
+
+fn finger_number(word: &str) -> Result<u8> {
+    let number = word.parse().ok().filter(|&number| u32::from(number) < FINGER_LIMIT);
+    number.ok_or_else(|| diagnostic!("`{word}` must be the number of a finger, from 0 to {}", FINGER_LIMIT - 1))
 }
 
 fn pair(x: &str, y: &str, range: RangeInclusive<f64>) -> Result<Vec2> {

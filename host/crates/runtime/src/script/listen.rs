@@ -4,11 +4,11 @@ use std::io::Cursor;
 use std::path::Path;
 
 use hound::{SampleFormat, WavSpec, WavWriter};
+use kumiki_audio::OfflineMixer;
 use kumiki_base::files::write_atomically;
 use kumiki_base::{Context, Result, diagnostic};
 use serde_json::{Value as Json, json};
 
-use crate::audio::OfflineMixer;
 use crate::play::App;
 
 const SECONDS_LIMIT: u64 = 600;

@@ -1,10 +1,10 @@
 //! Collects winit's events into the window's state and a queue of pending input.
 
 use glam::Vec2;
-use kumiki_builtins::input::InputEvent;
+use kumiki_builtins::input::{Fingers, InputEvent};
 use winit::application::ApplicationHandler;
 use winit::dpi::PhysicalSize;
-use winit::event::{DeviceEvent, DeviceId, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, TouchPhase, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{ModifiersState, PhysicalKey};
 use winit::window::WindowId;
@@ -42,6 +42,7 @@ pub(super) struct Events {
     /// The keys that were held when the focus arrived, such as the Tab of Alt+Tab. They count from their next press.
     stale_keys: Vec<PhysicalKey>,
     modifiers: ModifiersState,
+    fingers: Fingers,
     /// The player may have changed the keyboard's layout while another window had the focus.
     pub knows_layout: bool,
 }
@@ -70,6 +71,11 @@ impl Events {
             WindowEvent::Resized(size) => self.resize(size),
             WindowEvent::ScaleFactorChanged { scale_factor, .. } => self.rescale(scale_factor),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::Touch(touch) => {
+                let at = touch.location.to_logical::<f32>(self.scale_factor.unwrap_or(1.0));
+                let is_down = matches!(touch.phase, TouchPhase::Started | TouchPhase::Moved);
+                input = self.fingers.event(touch.id, is_down.then_some(Vec2::new(at.x, at.y)));
+            }
             WindowEvent::Focused(false) => self.stale_keys.clear(),
             // One that was not asked for means that the window has been uncovered.
             WindowEvent::RedrawRequested if std::mem::take(&mut self.awaits_redraw) => return,
@@ -122,5 +128,28 @@ impl<F: FnMut()> ApplicationHandler for Handler<'_, F> {
                 events.queue.push(InputEvent::MouseMotion(motion).into());
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn touches_get_finger_numbers_and_logical_pixels() {
+        let mut events = Events { scale_factor: Some(2.0), ..Events::default() };
+        for (id, phase) in [(41, TouchPhase::Started), (42, TouchPhase::Started), (41, TouchPhase::Cancelled)] {
+            let (device_id, location) = (DeviceId::dummy(), (20.0, 60.0).into());
+            events.handle_event(WindowEvent::Touch(winit::event::Touch {
+                device_id,
+                phase,
+                location,
+                force: None,
+                id,
+            }));
+        }
+        let (input, at): (Vec<_>, _) =
+            (events.queue.iter().filter_map(|it| it.input).collect(), Some(Vec2::new(10.0, 30.0)));
+        assert_eq!(input, [InputEvent::Touch(0, at), InputEvent::Touch(1, at), InputEvent::Touch(0, None)]);
     }
 }

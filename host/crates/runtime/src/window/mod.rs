@@ -1,6 +1,5 @@
 //! The game's window. It has no loop of its own: the caller polls it and draws into it.
 
-mod auto_quality;
 mod error;
 mod events;
 mod input;
@@ -19,12 +18,11 @@ use kumiki_assets::settings::WindowSettings;
 use kumiki_base::Result;
 use kumiki_builtins::input::InputEvent;
 use kumiki_native::platform;
-use kumiki_render::{DrawList, RenderError, Renderer};
+use kumiki_render::{AutoQuality, DrawList, RenderError, Renderer};
 use winit::dpi::{LogicalPosition, LogicalSize};
 use winit::event_loop::EventLoop;
 use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
 
-use self::auto_quality::AutoQuality;
 pub use self::error::WindowError;
 pub use self::events::Event;
 use self::events::{Events, Handler};

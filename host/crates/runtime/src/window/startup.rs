@@ -1,10 +1,9 @@
 //! Connects to the display and creates the native window.
 
-use std::panic;
 use std::time::{Duration, Instant};
 
 use kumiki_assets::settings::WindowSettings;
-use kumiki_base::silence_panics;
+use kumiki_base::catch_silently;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::error::{EventLoopError, OsError};
@@ -20,7 +19,7 @@ const CREATE_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) fn connect() -> Result<EventLoop<()>, WindowError> {
     // winit panics when it cannot load xkbcommon.
-    let outcome = silence_panics(|| panic::catch_unwind(EventLoop::new));
+    let outcome = catch_silently(EventLoop::new);
     let (reason, otherwise): (String, fn(String) -> WindowError) = match outcome {
         Ok(Ok(event_loop)) => return Ok(event_loop),
         Ok(Err(EventLoopError::Os(error))) => (reason_of(&error), WindowError::NoDisplay),

@@ -1,13 +1,12 @@
 //! The profile: the resources that a player keeps from one run to the next.
 
-use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::Class;
 use kumiki::value::{Bytes, Reader, Value, from_bytes, to_bytes};
-use kumiki_base::files::{Envelope, EnvelopeError, back_up};
+use kumiki_base::files::{Envelope, EnvelopeError, back_up, fs};
 use kumiki_base::{Code, Result, diagnostic};
 use kumiki_world::values::{difference, merge_concurrent, overlay};
 use kumiki_world::{Observer, Owner, TableId};
@@ -42,7 +41,7 @@ impl Simulation {
     /// Reads the profile, before any plugin is loaded. Its resources then migrate like any other absent data.
     pub(crate) fn read_profile(&mut self) {
         let file = self.profile_file();
-        if !file.exists() {
+        if !fs::exists(&file) {
             return;
         }
         let error = match read(&file) {
@@ -52,9 +51,10 @@ impl Simulation {
             }
             Err(error) => error,
         };
-        let aside = (1..).map(|number| file.with_extension(format!("damaged-{number}"))).find(|aside| !aside.exists());
+        let aside =
+            (1..).map(|number| file.with_extension(format!("damaged-{number}"))).find(|aside| !fs::exists(aside));
         let is_damaged = !matches!(error, EnvelopeError::TooNew { .. } | EnvelopeError::Unreadable(_));
-        let consequence = match aside.filter(|aside| is_damaged && std::fs::rename(&file, aside).is_ok()) {
+        let consequence = match aside.filter(|aside| is_damaged && fs::rename(&file, aside).is_ok()) {
             Some(aside) => format!("It is kept as {}", aside.display()),
             None => {
                 self.profile.is_read_only = true;
@@ -87,7 +87,7 @@ impl Simulation {
             Ok(())
         });
         self.profile.is_behind = outcome.is_err();
-        let advice = "name a writable folder with --profile";
+        let advice = if cfg!(target_family = "wasm") { "" } else { "name a writable folder with --profile" };
         _ = self.reported(
             Code::ProfileError,
             outcome.map_err(|cause| diagnostic!("{}: cannot write the profile: {cause}", file.display()).help(advice)),
@@ -127,14 +127,12 @@ impl Simulation {
 
     /// Merges this run's changes into the file, preserving those of any other instance of the game.
     fn write_changes(&mut self, file: &Path, own: &Resources) -> io::Result<()> {
-        std::fs::create_dir_all(&self.options.profile)?;
-        let lock = File::create(self.options.profile.join(".lock"))?;
-        // On a file system without locks, two instances can race for a short time.
-        _ = lock.lock();
+        fs::create_dir_all(&self.options.profile)?;
+        let _lock = fs::lock(&self.options.profile.join(".lock"))?;
         let mut stored = match read(file) {
             Ok(stored) => stored,
             Err(error @ EnvelopeError::TooNew { .. }) => return Err(io::Error::other(error)),
-            Err(_) if file.exists() => back_up(file).map(|_| Vec::new())?,
+            Err(_) if fs::exists(file) => back_up(file).map(|_| Vec::new())?,
             _ => Vec::new(),
         };
         let has_new_name = |name: &String| {

@@ -6,7 +6,7 @@ use std::time::UNIX_EPOCH;
 use foldhash::HashMap;
 use kumiki::value::from_bytes;
 use kumiki::{Field, SaveInfo};
-use kumiki_base::files::{Envelope, EnvelopeError, FileStamp, back_up, is_windows_device};
+use kumiki_base::files::{Envelope, EnvelopeError, FileStamp, back_up, fs, is_windows_device};
 use kumiki_base::{Result, diagnostic};
 use unicode_normalization::UnicodeNormalization;
 
@@ -64,7 +64,7 @@ impl SaveFiles {
             );
         }
         let [file, as_spelled] = [&composed, name].map(|name| self.folder.join(format!("{name}.save")));
-        Ok(if composed != name && !file.exists() && as_spelled.exists() { as_spelled } else { file })
+        Ok(if composed != name && !fs::exists(&file) && fs::exists(&as_spelled) { as_spelled } else { file })
     }
 
     pub fn read(&self, file: &Path) -> Result<Vec<u8>> {
@@ -74,7 +74,7 @@ impl SaveFiles {
     /// Backs up an existing file that cannot be loaded, because the game sees it as a free slot.
     pub fn write(&mut self, file: &Path, snapshot: &[u8]) -> Result<()> {
         let is_worth_keeping =
-            file.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) && self.summary(file).is_none();
+            fs::metadata(file).is_ok_and(|it| it.is_file() && it.len() > 0) && self.summary(file).is_none();
         let kept = if is_worth_keeping { back_up(file).map(drop) } else { Ok(()) };
         kept.and_then(|()| SAVE.write(file, snapshot))?;
         self.last = Some(file.to_owned());
@@ -93,14 +93,13 @@ impl SaveFiles {
 
     /// The saves that can be loaded, newest first.
     pub fn list(&mut self) -> Vec<SaveInfo> {
-        let files: Vec<PathBuf> =
-            self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        let files = fs::entries(&self.folder);
         let describe = |file: &PathBuf| {
             let mut info = SaveInfo::default();
             info.name =
                 file.file_name()?.to_str()?.strip_suffix(".save").filter(|it| self.named(it).is_ok())?.to_owned();
             let time =
-                file.metadata().and_then(|it| it.modified()).ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
+                fs::metadata(file).and_then(|it| it.modified()).ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
             (info.summary, info.time) = (self.summary(file)?, time.as_secs());
             Some((time, info))
         };

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use kumiki::value::{Bytes, to_bytes};
 use kumiki::{Loaded, Saved};
-use kumiki_base::files::back_up;
+use kumiki_base::files::{back_up, fs};
 use kumiki_base::{Code, Context, Diagnostic, Result, diagnostic};
 use kumiki_world::{Builtins, TypeKey};
 
@@ -69,7 +69,7 @@ impl Simulation {
         for (ty, path) in std::mem::take(&mut self.world.overwritten) {
             let store = &self.world.types[ty];
             let file = if store.is_profile { Some(self.profile_file()) } else { self.save_files.last.clone() };
-            let copy = file.filter(|file| file.exists() && !self.external.is_repeat).map(|file| {
+            let copy = file.filter(|file| fs::exists(file) && !self.external.is_repeat).map(|file| {
                 match (store.is_profile, &mut self.save_files.kept) {
                     (true, _) => back_up(&file),
                     (_, Some(copy)) => Ok(copy.clone()),
@@ -101,7 +101,7 @@ impl Simulation {
 
     fn delete_save(&mut self, file: &Path) -> Result<()> {
         let outcome =
-            std::fs::remove_file(file).or_else(|it| if it.kind() == ErrorKind::NotFound { Ok(()) } else { Err(it) });
+            fs::remove_file(file).or_else(|it| if it.kind() == ErrorKind::NotFound { Ok(()) } else { Err(it) });
         self.reported(Code::SaveFailed, outcome.context("cannot delete it").map_err(|error| error.in_file(file)))
     }
 

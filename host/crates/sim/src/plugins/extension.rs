@@ -33,6 +33,10 @@ impl Extension {
         Self { label: Label::new(plugin, role, &info.name), info, code, _library: library }
     }
 
+    pub fn plugin(&self) -> &'static str {
+        &self.label.call_site().plugin
+    }
+
     /// Such as "the job `game.search`".
     pub fn description(&self) -> &'static str {
         &self.label.call_site().what

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::time::Instant;
 
 use kumiki::abi::access::RESOURCES;
 use kumiki::abi::manifest::{Class, Trigger};
-use kumiki_base::{Code, Diagnostic, activity, diagnostic};
+use kumiki_base::{Code, Diagnostic, Instant, activity, diagnostic};
 use kumiki_world::{Definition, Owner, PreparedMigration, TypeKey};
 
 use crate::plugins::needs::Need;

@@ -1,7 +1,8 @@
 //! The one line that each load, reload and unload prints, and the report of what was set aside.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use kumiki_base::Instant;
 use kumiki_base::{Code, Problems, diagnostic};
 use kumiki_world::values::Change;
 use kumiki_world::{MigrationReport, MigrationReports};

@@ -9,3 +9,4 @@ mod editing;
 pub mod frame;
 pub mod profiler;
 pub mod scenes;
+pub mod timestep;

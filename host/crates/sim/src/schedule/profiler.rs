@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use foldhash::HashMap;
+use kumiki_base::Instant;
 use kumiki_base::activity::Label;
 
 use crate::Simulation;

@@ -42,7 +42,7 @@ fn impossible<T>(start: *const T, len: usize) -> Slice<'static, T> {
 
 fn query(raw: &RawContext, terms: Slice<'_, Term>) -> Status {
     let mut matches = Matches { chunks: Slice::new(&[]), places: Slice::new(&[]) };
-    (capability::<DataAccess>().query)(raw, terms, Layer::NONE, &mut matches)
+    (capability::<DataAccess>().query)(raw, terms, Layer::NONE, (&mut matches).into())
 }
 
 /// The id by which the plugin borrows `Part`, the only component that it owns.
@@ -50,7 +50,7 @@ fn own_component(raw: &RawContext) -> u32 {
     let mut explanation = Vec::new();
     let data = capability::<DataAccess>();
     let is_it = |&id: &u32| {
-        _ = (data.borrow)(raw, id, kumiki::abi::access::RESOURCES, READ, BY_GUARD, &mut ptr::null_mut());
+        _ = (data.borrow)(raw, id, kumiki::abi::access::RESOURCES, READ, BY_GUARD, (&mut ptr::null_mut::<u8>()).into());
         (data.explain)(raw, Sink::new(&mut explanation));
         String::from_utf8(std::mem::take(&mut explanation)).unwrap().contains("raw_calls.Part")
     };
@@ -63,7 +63,10 @@ fn an_id_that_no_binding_has_is_refused_by_every_function() {
         let (data, object, mut value) = (capability::<DataAccess>(), target(cx), 0_u64);
         for binding in [10_000, u32::MAX] {
             let item = Item { binding, value: ptr::from_mut(&mut value).cast() };
-            assert_eq!((data.borrow)(raw, binding, object, READ, BY_GUARD, &mut ptr::null_mut()), Status::FAILED);
+            assert_eq!(
+                (data.borrow)(raw, binding, object, READ, BY_GUARD, (&mut ptr::null_mut::<u8>()).into()),
+                Status::FAILED
+            );
             assert_eq!(query(raw, Slice::new(&[Term { binding, mode: READ, presence: 0 }])), Status::FAILED);
             assert!(!(data.has)(raw, binding, object, false));
             (data.remove)(raw, binding, object);
@@ -110,7 +113,10 @@ fn a_null_value_a_release_without_a_borrow_and_an_unknown_mode_are_refused() {
             (data.add)(raw, object, Item { binding, value: ptr::null_mut() });
             (data.release)(raw, binding, object, NonNull::dangling().as_ptr());
         }
-        assert_eq!((data.borrow)(raw, binding, object, 3, BY_GUARD, &mut ptr::null_mut()), Status::FAILED);
+        assert_eq!(
+            (data.borrow)(raw, binding, object, 3, BY_GUARD, (&mut ptr::null_mut::<u8>()).into()),
+            Status::FAILED
+        );
         assert_eq!(query(raw, Slice::new(&[Term { binding, mode: READ, presence: 9 }])), Status::FAILED);
     });
 }

@@ -14,6 +14,7 @@ use kumiki_builtins::text::FontSet;
 pub struct GlyphKey {
     pub fonts: FontSet,
     pub glyph: CacheKey,
+    pub missing: Option<char>,
     /// The outline width, in quarter pixels.
     pub outline: u32,
 }

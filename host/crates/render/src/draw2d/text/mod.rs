@@ -11,6 +11,7 @@ use foldhash::HashMap;
 use glam::{Vec2, Vec4Swizzles};
 use kumiki_builtins::text::{Fonts, Glyph, Layout, catch_font_panic};
 use raster::GlyphBitmap;
+pub use raster::draw_missing_glyphs_with;
 
 use super::Label;
 use super::quad::{ClipBasis, Fill, Quad, snap};
@@ -109,11 +110,16 @@ impl TextRenderer {
                 let (pen, key) = scale.place(glyph);
                 let draw = || {
                     let fonts = self.fonts.open(layout.fonts, file.as_ref());
-                    let image = catch_font_panic(|| self.scaler.get_image_uncached(fonts, key))??;
+                    let drawn =
+                        glyph.missing.and_then(|it| raster::draw_missing(it, f32::from_bits(key.font_size_bits)));
+                    let image = drawn.or_else(|| catch_font_panic(|| self.scaler.get_image_uncached(fonts, key))?)?;
                     GlyphBitmap::new(&image, outline as f32 / 4.0)
                 };
-                if let Some(slot) = atlas.slot(target.gpu, GlyphKey { fonts: layout.fonts, glyph: key, outline }, draw)
-                {
+                if let Some(slot) = atlas.slot(
+                    target.gpu,
+                    GlyphKey { fonts: layout.fonts, glyph: key, missing: glyph.missing, outline },
+                    draw,
+                ) {
                     let fill = if slot.has_color { Fill::ColorGlyph } else { Fill::Glyph };
                     let basis = scale.texels.part(pen + slot.center, slot.area[1] / 2.0);
                     target.quads.push(basis.quad(fill, color, slot.area, [scale.sharpening, 0.0]));

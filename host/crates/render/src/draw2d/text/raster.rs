@@ -1,12 +1,38 @@
 //! Glyph bitmaps and their outlines.
 
-use cosmic_text::{SwashContent, SwashImage};
+use std::sync::OnceLock;
+
+use cosmic_text::{Placement, SwashContent, SwashImage};
 use glam::{IVec2, Vec2};
 
 use crate::draw2d::textures::premultiply;
 
 /// The maximum width and height of a glyph in pixels. Only a damaged font has larger glyphs.
 const SIDE_LIMIT: u32 = 900;
+
+/// Draws a character in white at a font size, into a square of RGBA pixels with this side. Its baseline is three
+/// quarters of the way down, and it is centered on that.
+type GlyphPainter = fn(character: char, size: f32, side: u32) -> Vec<u8>;
+
+static PAINTER: OnceLock<GlyphPainter> = OnceLock::new();
+
+/// For a browser, which draws with the system's fonts but does not give them out.
+pub fn draw_missing_glyphs_with(painter: GlyphPainter) {
+    PAINTER.get_or_init(|| painter);
+}
+
+pub fn draw_missing(character: char, size: f32) -> Option<SwashImage> {
+    let side = (size * 1.4 / 4.0).ceil() as u32 * 4;
+    let pixels = PAINTER.get()?(character, size, side);
+    let has_color = pixels.chunks(4).any(|pixel| pixel[3] == u8::MAX && pixel[..3] != [u8::MAX; 3]);
+    let (left, top) = (((size - side as f32) / 2.0).round() as i32, side as i32 / 4 * 3);
+    Some(SwashImage {
+        content: if has_color { SwashContent::Color } else { SwashContent::Mask },
+        placement: Placement { left, top, width: side, height: side },
+        data: if has_color { pixels } else { pixels.chunks(4).map(|pixel| pixel[3]).collect() },
+        ..SwashImage::default()
+    })
+}
 
 /// Has a transparent border, so that filtering fades its edges out.
 pub struct GlyphBitmap {

@@ -14,7 +14,7 @@ const SLOW_RUN: u32 = 4;
 const FAST_RUN: u32 = 180;
 
 #[derive(Default)]
-pub(super) struct AutoQuality {
+pub struct AutoQuality {
     level: usize,
     /// The lowest level so far, which has been announced.
     lowest: usize,

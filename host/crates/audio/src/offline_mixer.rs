@@ -4,8 +4,8 @@ use kumiki_builtins::sounds::Sounds;
 use kumiki_importers::sound::SoundFile;
 use kumiki_sim::Simulation;
 
-use super::backend::{self, SampleSource};
-use super::mixer::Mixer;
+use crate::backend::{self, SampleSource};
+use crate::mixer::Mixer;
 
 pub struct OfflineMixer {
     mixer: Mixer,

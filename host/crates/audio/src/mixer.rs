@@ -9,14 +9,14 @@ use kumiki_builtins::sounds::{Playback, Sounds};
 use kumiki_importers::sound::SoundFile;
 use kumiki_sim::Simulation;
 
-use super::backend::Manager;
-use super::voice::{Control, SMOOTHING, Voice, VoiceHandle};
+use crate::backend::Manager;
+use crate::voice::{Control, SMOOTHING, Voice, VoiceHandle};
 
 /// A sound that is still waiting for its file or the device is dropped this many seconds after its voice ended.
 const LOAD_TIMEOUT_SECONDS: u64 = 2;
 
 #[derive(Default)]
-pub(super) struct Mixer {
+pub struct Mixer {
     /// `None` until a device is connected. Until then, every channel waits.
     manager: Option<Manager>,
     channels: Vec<Channel>,

@@ -4,13 +4,15 @@ use std::collections::HashMap;
 
 use kumiki::abi::manifest::Class;
 use kumiki::value::Value;
-use kumiki_scene::Instances;
+
 use kumiki_sim::{Edit, Simulation};
 use kumiki_world::{Owner, TypeKey};
 
+use crate::Instances;
+
 /// The default of each plugin's component and resource, as of the last call.
 #[derive(Default)]
-pub(crate) struct Defaults(HashMap<TypeKey, Value>);
+pub struct Defaults(HashMap<TypeKey, Value>);
 
 impl Defaults {
     /// Returns the edits that it made.

@@ -9,9 +9,9 @@ use kira::{AudioManager, AudioManagerSettings};
 /// A voice that was stopped or has ended stays audible briefly, so kira needs this many sounds per voice.
 const CAPACITY_PER_VOICE: usize = 4;
 
-pub(super) type Manager = AudioManager<ManualBackend>;
+pub type Manager = AudioManager<ManualBackend>;
 
-pub(super) struct ManualBackend(Option<Renderer>);
+pub struct ManualBackend(Option<Renderer>);
 
 impl Backend for ManualBackend {
     /// The sample rate.
@@ -29,7 +29,7 @@ impl Backend for ManualBackend {
 }
 
 /// The source of the mixed samples.
-pub(super) struct SampleSource(Renderer);
+pub struct SampleSource(Renderer);
 
 impl SampleSource {
     pub fn fill(&mut self, samples: &mut [f32], channels: u16) {
@@ -38,7 +38,7 @@ impl SampleSource {
     }
 }
 
-pub(super) fn open(rate: u32, voices: u32) -> (Manager, SampleSource) {
+pub fn open(rate: u32, voices: u32) -> (Manager, SampleSource) {
     let Ok(mut manager) = Manager::new(AudioManagerSettings {
         main_track_builder: MainTrackBuilder::new().sound_capacity(voices as usize * CAPACITY_PER_VOICE + 16),
         backend_settings: rate,

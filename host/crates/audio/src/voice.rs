@@ -12,9 +12,9 @@ use kira::{Decibels, Frame, Panning, Parameter, PlaybackRate, Tween, interpolate
 use kumiki_importers::sound::{SoundFile, SoundReader};
 
 /// An abrupt change takes this long, so that it does not click.
-pub(super) const SMOOTHING: Duration = Duration::from_millis(5);
+pub const SMOOTHING: Duration = Duration::from_millis(5);
 
-pub(super) enum Control {
+pub enum Control {
     Gain(f32, Duration),
     Pitch(f32),
     Pan(f32),
@@ -23,7 +23,7 @@ pub(super) enum Control {
 }
 
 /// Dropping this stops the sound.
-pub(super) struct VoiceHandle {
+pub struct VoiceHandle {
     controls: Sender<Control>,
     /// The voice holds the other reference until it has finished.
     playing: Arc<()>,
@@ -45,7 +45,7 @@ impl Drop for VoiceHandle {
     }
 }
 
-pub(super) struct Voice {
+pub struct Voice {
     reader: SoundReader,
     rate: f64,
     is_looping: bool,
