@@ -22,6 +22,9 @@ extern "C" {
 pub struct Screen {
     surface: wgpu::Surface<'static>,
     configuration: wgpu::SurfaceConfiguration,
+    /// A canvas has no sRGB format, and some drivers resolve samples wrongly into an sRGB view of it. So the picture is
+    /// drawn here, and copied.
+    picture: Option<wgpu::Texture>,
     renderer: Renderer,
     /// How many pictures the GPU has yet to finish. A browser would let them pile up.
     in_flight: Arc<AtomicUsize>,
@@ -46,7 +49,8 @@ impl Screen {
         let format = configuration.format.add_srgb_suffix();
         Ok(Self {
             surface,
-            configuration: wgpu::SurfaceConfiguration { view_formats: vec![format], ..configuration },
+            configuration: wgpu::SurfaceConfiguration { usage: wgpu::TextureUsages::COPY_DST, ..configuration },
+            picture: None,
             renderer: Renderer::new(gpu, format)?,
             in_flight: Arc::default(),
             auto_quality: AutoQuality::default(),
@@ -74,10 +78,25 @@ impl Screen {
         if size != (self.configuration.width, self.configuration.height) {
             (self.configuration.width, self.configuration.height) = size;
             self.surface.configure(device, &self.configuration);
+            self.picture = Some(device.create_texture(&wgpu::TextureDescriptor {
+                label: Some("picture"),
+                size: wgpu::Extent3d { width: size.0, height: size.1, depth_or_array_layers: 1 },
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format: self.configuration.format.add_srgb_suffix(),
+                usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+                view_formats: &[],
+            }));
         }
-        if let wgpu::CurrentSurfaceTexture::Success(frame) = self.surface.get_current_texture() {
-            self.renderer.draw(list, &frame.texture)?;
+        if let (Some(picture), wgpu::CurrentSurfaceTexture::Success(frame)) =
+            (&self.picture, self.surface.get_current_texture())
+        {
+            self.renderer.draw(list, picture)?;
+            let mut copy = self.renderer.gpu().device.create_command_encoder(&Default::default());
+            copy.copy_texture_to_texture(picture.as_image_copy(), frame.texture.as_image_copy(), picture.size());
             let (queue, in_flight) = (&self.renderer.gpu().queue, Arc::clone(&self.in_flight));
+            queue.submit([copy.finish()]);
             in_flight.fetch_add(1, Ordering::Relaxed);
             queue.on_submitted_work_done(move || _ = in_flight.fetch_sub(1, Ordering::Relaxed));
             queue.present(frame);

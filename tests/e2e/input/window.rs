@@ -14,6 +14,19 @@ fn a_script_moves_the_cursor_the_mouse_and_the_wheel() {
 }
 
 #[test]
+fn fingers_are_in_screen_units_and_the_first_is_the_cursor() {
+    let mut session = start();
+    let steps = [
+        ("touch 0 160 50;touch 3 0 200", "0 [10, 50] true;3 [-150, -100] true;"),
+        ("touch 0 170 50;touch 3 off", "0 [20, 50] false;"),
+        ("focus off", ""),
+    ];
+    assert_frames(&mut session, "touches", &steps);
+    assert_eq!(seen(&mut session, "cursor"), json!([170.0, 50.0]));
+    assert!(session.error("touch 10 0 0").contains("from 0 to 9"));
+}
+
+#[test]
 fn the_windows_size_is_logical_and_a_screenshot_has_the_displays_pixels() {
     let mut session = game("").start();
     assert_frames(&mut session, "window_size", &[("", [300, 200]), ("window 160 90 2", [160, 90])]);

@@ -24,7 +24,7 @@ physics.Collider = {}
 [[object]]
 Transform.position = [0, 2, 0]
 Mesh = { shape = "sphere", color = "#e0903a" }
-physics.Body = {}
+physics.RigidBody = {}
 physics.Collider = {}
 "##;
 

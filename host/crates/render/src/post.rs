@@ -101,10 +101,7 @@ impl PassRecorder<'_> {
             &self.pipelines.layouts.effect[usize::from(is_depth_multisampled)],
             resources,
         );
-        let color = ColorFormat {
-            format: output.texture().format().add_srgb_suffix(),
-            samples: output.texture().sample_count(),
-        };
+        let color = ColorFormat { format: output.texture().format(), samples: output.texture().sample_count() };
         let attachment =
             wgpu::RenderPassColorAttachment { view: output, depth_slice: None, resolve_target: None, ops: LOAD };
         let color_attachments = &[Some(attachment)];

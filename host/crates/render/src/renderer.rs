@@ -117,10 +117,7 @@ impl Renderer {
         } else {
             Below::Picture(self.draw_scaled(list, scaled, output))
         };
-        // A canvas has no sRGB format, but can be viewed as one.
-        let view =
-            wgpu::TextureViewDescriptor { format: Some(output.format().add_srgb_suffix()), ..Default::default() };
-        self.draw_picture(sharp, list.resolution, samples, below, &output.create_view(&view));
+        self.draw_picture(sharp, list.resolution, samples, below, &output.create_view(&Default::default()));
         self.gpu.check().inspect_err(|_| {
             // A buffer or texture that could not be allocated would make every later frame fail too.
             self.buffers = PlanBuffers::new(&self.gpu.device, &self.pipelines.layouts.uniforms);

@@ -38,8 +38,9 @@ const PROFILES: [&str; 7] = [
     "profile.release.build-override.opt-level=0",
     "profile.release.build-override.codegen-units=16",
 ];
-/// The crates that run in every frame, or for every pixel or sample. The rest is optimized for the size of the download.
-const HOT_CRATES: &str = "fdeflate glam kira kumiki-audio kumiki-render kumiki-sim kumiki-world miniz_oxide png symphonia-codec-vorbis zune-jpeg";
+/// The crates that run in every frame, or unpack or mix samples. The rest is optimized for the size of the download.
+const HOT_CRATES: &str =
+    "fdeflate glam kira kumiki-audio kumiki-render kumiki-sim kumiki-world miniz_oxide symphonia-codec-vorbis";
 
 pub(crate) struct Engine {
     pub script: Vec<u8>,
