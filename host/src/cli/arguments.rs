@@ -83,10 +83,10 @@ pub enum Command {
         #[arg(long, value_name = "NAME")]
         only: Option<String>,
     },
-    /// Build the plugin crates, and put their libraries in plugins/
+    /// Build the plugins, and put their libraries in plugins/
     #[command(after_help = "Examples:
   kumiki build               # a game that is running picks the libraries up
-  kumiki build mods/magnet   # the crates of a mod")]
+  kumiki build mods/magnet   # the plugins of a mod")]
     Build(GameFolder),
     /// Run a game, and hot reload its libraries and assets when they change
     #[command(after_help = "Examples:
@@ -94,7 +94,7 @@ pub enum Command {
   kumiki run --headless --frames 60 --screenshot game.png
   kumiki run --headless --script test.txt   # fails if an `expect` line does")]
     Run(Play),
-    /// Run a game, and build its plugin crates whenever their source is saved
+    /// Run a game, and build its plugins whenever their source is saved
     #[command(after_help = "Examples:
   kumiki dev                    # F1 opens the editor
   kumiki dev --web              # play it in a browser
@@ -112,7 +112,7 @@ pub enum Command {
         #[arg(long, value_name = "N", requires = "web")]
         port: Option<u16>,
     },
-    /// Open a scene in the editor, and build the plugin crates whenever their source is saved
+    /// Open a scene in the editor, and build the plugins whenever their source is saved
     #[command(after_help = "Examples:
   kumiki edit
   kumiki edit --scene arena
@@ -129,7 +129,7 @@ pub enum Command {
         #[arg(long, value_name = "SAVE")]
         load: Vec<PathBuf>,
     },
-    /// Build the plugin crates, and run each script in tests/*.txt in a fresh, headless game
+    /// Build the plugins, and run each script in tests/*.txt in a fresh, headless game
     #[command(after_help = "Examples:
   kumiki test
   kumiki test --only jump   # the scripts with this text in their names
@@ -170,7 +170,7 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Print Rust views of a built plugin's components, messages, resources and services
+    /// Print views of a built plugin's components, messages, resources and services
     #[command(after_help = "Examples:
   kumiki bindings plugins/libphysics.so   # what `kumiki::bindings!(physics)` includes
   kumiki bindings plugins/libphysics.so --lang c++ > physics.hpp")]

@@ -43,7 +43,7 @@ export function startJob(plugin, name, encoded, job) {
   worker.onmessage = ({ data }) => {
     if (data.wantsValue) run.wantsValue = true;
     else run.outputs.push(data);
-    exchange(run);
+    exchange(run, data.wantsValue);
   };
   worker.onerror = () => run.outputs.push({ end: true, trap: "cannot start a worker" });
   worker.postMessage({ name, encoded, setup: known ? undefined : { engine, file } });
@@ -54,8 +54,16 @@ export function updateJobs() {
   for (const run of runs) exchange(run);
 }
 
-/** @param {Run} run */
-function exchange(run) {
+export function stopJobs() {
+  for (const { worker } of runs) worker.terminate();
+  runs.clear();
+}
+
+/**
+ * @param {Run} run
+ * @param {boolean} [mustAnswer] The job is waiting to learn whether there is a value.
+ */
+function exchange(run, mustAnswer = false) {
   if (!runs.has(run)) return;
   const { job, worker, outputs, idle } = run;
   let taken = 0;
@@ -83,5 +91,5 @@ function exchange(run) {
   }
   const value = run.wantsValue ? job.receive() : undefined;
   run.wantsValue &&= !value;
-  if (taken || value) worker.postMessage({ taken, value });
+  if (taken || value || mustAnswer) worker.postMessage({ taken, value, isAnswer: mustAnswer });
 }

@@ -5,7 +5,8 @@ import { canvas, element } from "./page.js";
 /** @typedef {import("./engine.js").Game} Game */
 
 const typing = element("typing", HTMLTextAreaElement);
-const BROWSER_KEYS = ["F5", "F11", "F12"];
+/** F5 is not among them, because games save with it. */
+const BROWSER_KEYS = ["F11", "F12"];
 
 /**
  * The engine's name for a key, such as "LeftShift" for "ShiftLeft".
@@ -53,6 +54,12 @@ export function listenToKeyboard(game, signal) {
     game.typeText(typing.value);
     typing.value = "";
   };
+  // A phone shows its keyboard only when a field takes the focus during a gesture.
+  const showKeyboard = () => {
+    canvas.focus();
+    followCaret(game);
+  };
+  canvas.addEventListener("touchend", showKeyboard, { signal });
   addEventListener("keydown", press, { signal });
   addEventListener("keyup", release, { signal });
   typing.addEventListener("input", (event) => /** @type {InputEvent} */ (event).isComposing || takeText(), { signal });

@@ -5,13 +5,14 @@ let waiting = 0;
 /** @type {Uint8Array | undefined} */
 let received;
 let hasAsked = false;
+/** @type {(isAnswer: boolean) => void} */
 let wake = () => {};
 
-/** @param {{taken: number, value?: Uint8Array}} news */
-export function deliver({ taken, value }) {
+/** @param {{taken: number, value?: Uint8Array, isAnswer: boolean}} news */
+export function deliver({ taken, value, isAnswer }) {
   waiting = Math.max(0, waiting - taken);
   if (value) [received, hasAsked] = [value, false];
-  wake();
+  wake(isAnswer);
 }
 
 export function reset() {
@@ -45,33 +46,41 @@ export function takeValue() {
 
 const { Suspending } = /** @type {any} */ (WebAssembly);
 
-/** @param {(seconds: number) => Promise<void>} wait */
-function suspending(wait) {
-  const refuse = () => {
-    throw new Error("it must wait, which this browser cannot do");
-  };
-  return Suspending ? new Suspending(wait) : refuse;
+/** @returns {Promise<void>} */
+function room() {
+  return new Promise((resolve) => {
+    wake = () => resolve();
+  });
 }
 
-export const waitForRoom = suspending(
-  () =>
-    new Promise((resolve) => {
-      wake = resolve;
-    }),
-);
-
-export const waitForValue = suspending(
-  (seconds) =>
-    new Promise((resolve) => {
-      if (received) return resolve();
-      if (!hasAsked) postMessage({ wantsValue: true });
-      hasAsked = true;
-      // A longer delay would overflow, and end at once.
-      const timer = setTimeout(resolve, Math.min(seconds * 1000, 2 ** 31 - 1));
-      wake = () => {
-        if (!received) return;
+/**
+ * The time counts from the game's answer that it has no value, so that a job which does not wait misses none.
+ * @param {number} seconds
+ * @returns {Promise<void>}
+ */
+function nextValue(seconds) {
+  return new Promise((resolve) => {
+    if (received) return resolve();
+    // A longer delay would overflow, and end at once.
+    const startTimer = () => setTimeout(resolve, Math.min(seconds * 1000, 2 ** 31 - 1));
+    let timer = hasAsked ? startTimer() : undefined;
+    if (!hasAsked) postMessage({ wantsValue: true });
+    hasAsked = true;
+    wake = (isAnswer) => {
+      if (received) {
         clearTimeout(timer);
         resolve();
-      };
-    }),
-);
+      } else if (isAnswer) {
+        timer = startTimer();
+      }
+    };
+  });
+}
+
+function refuse() {
+  throw new Error("it must wait for a value, which this browser cannot do");
+}
+
+/** Where a job cannot wait, its messages queue up in the page. */
+export const waitForRoom = Suspending ? new Suspending(room) : () => {};
+export const waitForValue = Suspending ? new Suspending(nextValue) : refuse;

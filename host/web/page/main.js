@@ -4,7 +4,7 @@ import { setFiles, setPlugins } from "./content.js";
 import { followChanges, showLoggedErrors } from "./dev.js";
 import { download, downloadParts } from "./download.js";
 import { Game, Screen } from "./engine.js";
-import { setEngine, updateJobs } from "./jobs.js";
+import { setEngine, stopJobs, updateJobs } from "./jobs.js";
 import { followCaret, listenToKeyboard } from "./keyboard.js";
 import { startEngine } from "./linking.js";
 import { errorListeners, log } from "./log.js";
@@ -30,6 +30,7 @@ errorListeners.add((message) => {
   if (!manifest.dev && message.includes("could not draw") && !hasFailedToDraw) showErrors([message]);
   hasFailedToDraw ||= message.includes("could not draw");
 });
+signal.addEventListener("abort", stopJobs);
 start().catch(stop);
 
 /** @param {unknown} error */

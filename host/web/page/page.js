@@ -46,5 +46,6 @@ export function showErrors(errors) {
   overlay.hidden = errors.length === 0;
   overlay.onclick = () => {
     overlay.hidden = getSelection()?.isCollapsed ?? true;
+    if (overlay.hidden) canvas.focus();
   };
 }

@@ -22,6 +22,12 @@ export function listenToPointers(game, signal) {
     move(event);
     game.press(BUTTONS[event.button] ?? "", false);
   };
+  /** @param {MouseEvent} event */
+  const release = (event) => {
+    // Back and Forward would leave the page.
+    if (event.button > 2) event.preventDefault();
+    game.release(BUTTONS[event.button] ?? "");
+  };
   /** @param {WheelEvent} event */
   const scroll = (event) => {
     event.preventDefault();
@@ -31,13 +37,12 @@ export function listenToPointers(game, signal) {
   const touch = (event) => {
     // Otherwise the browser would add mouse events, and the engine makes its own.
     event.preventDefault();
-    if (event.type === "touchend" && document.activeElement?.id !== "typing") canvas.focus();
     const isDown = event.type === "touchstart" || event.type === "touchmove";
     for (const finger of event.changedTouches) game.touch(finger.identifier, isDown, finger.clientX, finger.clientY);
   };
   addEventListener("mousemove", move, options);
   canvas.addEventListener("mousedown", press, options);
-  addEventListener("mouseup", (event) => game.release(BUTTONS[event.button] ?? ""), options);
+  addEventListener("mouseup", release, options);
   canvas.addEventListener("wheel", scroll, options);
   canvas.addEventListener("contextmenu", (event) => event.preventDefault(), options);
   for (const type of /** @type {const} */ (["touchstart", "touchmove", "touchend", "touchcancel"])) {

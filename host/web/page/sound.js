@@ -32,7 +32,11 @@ export function listenForGesture(game, signal) {
  * @param {number} seconds How long the last frame took.
  */
 export function mixSound(game, seconds) {
-  if (context?.state !== "running") return;
+  if (context?.state !== "running") {
+    // Otherwise the sounds would pile up, and all play when the browser allows it again.
+    if (context) game.mix(Math.round(Math.min(seconds, LONGEST_LEAD) * context.sampleRate));
+    return;
+  }
   const { sampleRate: rate, currentTime: now } = context;
   lead = Math.min(Math.max(SHORTEST_LEAD, 2 * seconds, lead - seconds / 20), LONGEST_LEAD);
   end = Math.max(end, Math.ceil((now + 0.01) * rate));

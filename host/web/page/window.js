@@ -18,6 +18,7 @@ export function listenToWindow(game, signal) {
     if (event instanceof KeyboardEvent && event.code === "Escape") return;
     asked.cursor = Boolean(document.pointerLockElement);
     asked.fullscreen = Boolean(document.fullscreenElement);
+    updateWindow(game);
   };
   // The browser keeps the Escape that ends pointer lock to itself, and games open their menus with that key.
   const passEscape = () => {
@@ -40,6 +41,7 @@ export function listenToWindow(game, signal) {
     game.setFullscreen(true);
     asked.fullscreen = false;
     canvas.focus();
+    updateWindow(game);
   };
   button.addEventListener("click", enterFullscreen, { signal });
 }

@@ -59,7 +59,8 @@ impl Screen {
     }
 
     pub(crate) fn is_ready(&self) -> bool {
-        self.in_flight.load(Ordering::Relaxed) < if self.renderer.gpu().is_software { 1 } else { 3 }
+        // Some browsers report finished work only ten times a second, so a real GPU gets much slack.
+        self.in_flight.load(Ordering::Relaxed) < if self.renderer.gpu().is_software { 1 } else { 32 }
     }
 
     /// The quality to draw the next picture at, when the player or the game has `chosen` this one.

@@ -87,6 +87,8 @@ fn every_problem_code_has_its_line() {
 fn every_link_leads_to_a_file() {
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
+        // A lambda in C++ looks like a link.
+        let text: String = text.split("```").step_by(2).collect();
         let links = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
         for link in links.filter(|link| !link.is_empty() && !link.starts_with("https:")) {
             assert!(page.with_file_name(link).is_file(), "{} links to {link}", page.display());

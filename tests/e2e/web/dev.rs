@@ -96,6 +96,33 @@ fn scenes_and_shaders_reload_and_a_broken_one_leaves_the_game_as_it_is() {
 }
 
 #[test]
+fn plugins_and_mods_come_and_go_and_a_broken_manifest_stays_the_error() {
+    let (_turn, project, mut browser) = (take_turn(), project(), Browser::start());
+    let (_server, address) = serve(&project);
+    browser.play(&format!("http://{address}/"));
+    run(&mut project.kumiki(&["add", "extra"])).success();
+    browser.hear("extra: build 1 loaded");
+    fs::remove_dir_all(project.path("plugins/extra")).unwrap();
+    browser.hear("extra: unloaded");
+    assert_mentions(browser.until(ERRORS).as_str().unwrap(), &["`extra`", "has no source here"]);
+    fs::remove_file(project.library("extra")).unwrap();
+    browser.until("errors.hidden");
+
+    fs::create_dir_all(project.path("mods/blue/assets/scenes")).unwrap();
+    fs::write(project.path("mods/blue/assets/scenes/main.toml"), SCENE.replace("#ff8000", "#0000ff")).unwrap();
+    fs::write(project.path("mods/blue/mod.toml"), "name = 'blue'\nversion = '1.0.0'\n").unwrap();
+    browser.wait_for_pixel(120, 180, [0, 0, 255]);
+    fs::remove_dir_all(project.path("mods")).unwrap();
+    browser.wait_for_pixel(120, 180, ORANGE);
+
+    project.edit("plugins/game/Cargo.toml", "[package]", "[package");
+    browser.until("errors.textContent.includes('Cargo.toml')");
+    project.edit(SCENE_FILE, "#ff8000", "#00ff00");
+    browser.wait_for_pixel(120, 180, [0, 255, 0]);
+    assert_mentions(browser.until(ERRORS).as_str().unwrap(), &["cargo cannot build"]);
+}
+
+#[test]
 fn the_server_gives_only_the_game_and_only_to_its_own_pages() {
     let (_turn, project) = (take_turn(), project());
     let (_server, address) = serve(&project);

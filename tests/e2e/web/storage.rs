@@ -42,15 +42,16 @@ fn a_save_file_moves_to_the_desktop_and_back() {
         .arg(profile.path()))
     .success();
     fs::rename(saves.join("quick.save"), saves.join("quick (1).save")).unwrap();
+    fs::write(saves.join("quick.save"), &fs::read(saves.join("quick (1).save")).unwrap()[..99]).unwrap();
 
     let mut browser = Browser::start();
     browser.play_packed();
     let picker = browser.call("Runtime.evaluate", json!({ "expression": "document.getElementById('add-save')" }));
-    let files = json!({ "objectId": picker["result"]["objectId"], "files": [script, saves.join("quick (1).save")] });
+    let files = json!({ "objectId": picker["result"]["objectId"], "files": [script, saves.join("quick (1).save"), saves.join("quick.save")] });
     browser.call("DOM.setFileInputFiles", files);
     assert_eq!(
         browser.until("document.getElementById('save-status').textContent"),
-        "script.txt is not a save file. quick.save is added."
+        "script.txt is not a save file. quick.save is added. quick.save is cut short; use another copy of it."
     );
     browser.tap("l");
     browser.hear("loaded: None");

@@ -28,7 +28,24 @@ fn signature<T>() -> String {
         let renamed = RENAMED.iter().find(|(name, _)| *name == bare);
         renamed.map_or(word.to_owned(), |(name, old)| word.replace(name, old))
     };
-    words.map(old_name).collect()
+    without_null_checks(words.map(old_name).collect())
+}
+
+/// `Pointer` is transparent, and Rust guarantees that an `Option` of a pointer that is never null has its layout.
+fn without_null_checks(mut name: String) -> String {
+    for wrapper in ["Pointer<", "Option<extern", "Option<&"] {
+        while let Some(start) = name.find(wrapper) {
+            let (open, mut depth) = (start + wrapper.find('<').unwrap(), 0);
+            let close = (open..name.len()).find(|&at| {
+                depth += i32::from(name[at..].starts_with('<'));
+                depth -= i32::from(name[at..].starts_with('>') && !name[..at].ends_with('-'));
+                depth == 0
+            });
+            name.remove(close.unwrap());
+            name.replace_range(start..=open, "");
+        }
+    }
+    name
 }
 
 fn field_signature<S, F>(_: fn(&S) -> &F) -> String {

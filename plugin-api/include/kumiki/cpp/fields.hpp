@@ -201,7 +201,7 @@ template <class... T> KumikiType kumiki_describe(Tag<std::variant<T...>>) {
     [[maybe_unused]] constexpr const char *kumiki_name(::kumiki::Tag<T>) { return #T; }                                \
     template <class Self = T> KumikiType kumiki_describe(::kumiki::Tag<T>) {                                           \
         __VA_OPT__([[maybe_unused]] auto every_field_must_be_listed = [](Self &kumiki_all) {                           \
-            [[maybe_unused]] auto &[__VA_ARGS__] = kumiki_all;                                                         \
+            [[maybe_unused]] auto &[__VA_ARGS__] = kumiki_all; /* List every field of the struct, after its name. */   \
         };)                                                                                                            \
         static_assert(__VA_OPT__(true ||) std::is_empty_v<Self>, "list the fields of " #T);                            \
         return ::kumiki::detail::with_members<Self>(KUMIKI_KIND_RECORD,                                                \

@@ -49,7 +49,10 @@ fn crates_are_packed_as_release_builds_with_their_licenses_and_a_mod_is_built_fr
         names(&out.join("mods/lift")),
         ["mod.toml", "plugins", &format!("plugins/{}", library_file_name("lift"))]
     );
-    assert_eq!(names(&out.join("modding/bindings")), ["game.rs", "lift.rs"]);
+    assert_eq!(
+        names(&out.join("modding/bindings")),
+        ["game.h", "game.hpp", "game.rs", "lift.h", "lift.hpp", "lift.rs"]
+    );
     let licenses = fs::read_to_string(out.join("licenses/kumiki-plugins.txt")).unwrap();
     assert_mentions(&licenses, &["\nglam ", "\nkumiki ", "The Kumiki contributors", "Permission is hereby granted"]);
     assert!(!licenses.contains("\nsyn ") && !licenses.contains("\ngame "), "{licenses}");

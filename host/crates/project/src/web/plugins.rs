@@ -5,6 +5,7 @@ use std::env::consts::DLL_PREFIX;
 use std::fs;
 use std::path::Path;
 
+use kumiki_base::Diagnostic;
 use kumiki_native::plugins::folder::list_libraries;
 use kumiki_native::watch::StopSignal;
 use tempfile::TempDir;
@@ -27,7 +28,8 @@ pub(super) struct PluginBuilder {
     pub modules: BTreeMap<String, Vec<u8>>,
     /// Why the last build of a plugin cannot run, by its name.
     refusals: BTreeMap<String, String>,
-    errors: Vec<String>,
+    /// The sources of the last build, with its compile errors, or why it failed as a whole.
+    last: Option<(Sources, Result<Vec<String>, Diagnostic>)>,
 }
 
 impl PluginBuilder {
@@ -35,8 +37,8 @@ impl PluginBuilder {
         let linked = tempfile::tempdir().map_err(cannot("write in", &std::env::temp_dir()))?;
         let mut web = Builder::new(Cargo { profile, ..Cargo::for_game(folder) }.for_web(&relocation::LINK_ARGUMENTS));
         linked.path().clone_into(&mut web.destination);
-        let (modules, refusals, errors) = Default::default();
-        Ok(Self { native: Builder::new(Cargo::for_game(folder)), web, _linked: linked, modules, refusals, errors })
+        let (modules, refusals, last) = Default::default();
+        Ok(Self { native: Builder::new(Cargo::for_game(folder)), web, _linked: linked, modules, refusals, last })
     }
 
     /// Builds what has changed. Returns an error for each plugin that does not compile or cannot run in a browser.
@@ -47,23 +49,30 @@ impl PluginBuilder {
         if !in_c.is_empty() {
             return Ok(in_c);
         }
-        if self.native.forget_absent(&sources).is_some() || self.native.is_due(&sources) {
-            self.errors = describe(self.native.build(sources.clone(), stop)?.unresolved, "");
+        let last = self.last.take().filter(|(last, _)| *last == sources);
+        let outcome = last.map_or_else(|| self.compile(&sources, stop).map_err(Diagnostic::new), |it| it.1);
+        let errors = self.last.insert((sources, outcome)).1.clone()?;
+        Ok([errors, self.without_source()?, self.refusals.values().cloned().collect()].concat())
+    }
+
+    fn compile(&mut self, sources: &Sources, stop: &StopSignal) -> Result<Vec<String>, ProjectError> {
+        self.native.forget_absent(sources);
+        self.web.forget_absent(sources);
+        let failures = self.native.build(sources.clone(), stop)?.unresolved;
+        let known = Vec::from_iter(self.modules.keys().chain(self.refusals.keys()).cloned());
+        for name in known.into_iter().filter(|name| !self.native.has_crate_for(name)) {
+            self.modules.remove(&name);
+            self.refusals.remove(&name);
+            // So that the same build is published again if its crate comes back.
+            _ = fs::remove_file(self.web.destination.join(format!("{name}.wasm")));
         }
-        let without_source = self.without_source()?;
-        if !without_source.is_empty() {
-            return Ok(without_source);
+        if !failures.is_empty() || sources.crates.is_empty() {
+            return Ok(describe(failures, ""));
         }
-        self.web.forget_absent(&sources);
-        if self.errors.is_empty() && !sources.crates.is_empty() && self.web.is_due(&sources) {
-            (self.modules.is_empty()).then(|| require_target(self.web.game())).transpose()?;
-            let report = self.web.build(sources, stop)?;
-            self.errors = describe(report.unresolved, " for browsers");
-            report.published.iter().try_for_each(|file| self.take(file))?;
-        }
-        self.modules.retain(|name, _| self.native.has_crate_for(name));
-        self.refusals.retain(|name, _| self.native.has_crate_for(name));
-        Ok(self.errors.iter().chain(self.refusals.values()).cloned().collect())
+        (self.modules.is_empty()).then(|| require_target(self.web.game())).transpose()?;
+        let report = self.web.build(sources.clone(), stop)?;
+        report.published.iter().try_for_each(|file| self.take(file))?;
+        Ok(describe(report.unresolved, " for browsers"))
     }
 
     fn take(&mut self, file: &Path) -> Result<(), ProjectError> {

@@ -60,7 +60,9 @@ impl SiteBuilder {
     /// Builds the plugins. Returns the errors that the user must fix, each with a first line that can stand alone.
     pub(crate) fn build(&mut self, stop: &StopSignal) -> Result<Vec<String>, ProjectError> {
         let mut errors = self.build_folder(&self.game.clone(), stop)?;
+        // Mods are built against the game's plugins, so their errors would only follow from these.
         if !errors.is_empty() {
+            self.mods.retain(|it| it.folder.join(MOD_FILE).exists());
             return Ok(errors);
         }
         let (mut mods, mut skipped, mut versions) = (Vec::new(), Skipped::new(), BTreeMap::new());

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use kumiki_base::files::FileStamp;
 use kumiki_native::mods::{MOD_FILE, find_mods};
+use kumiki_native::plugins::folder::list_libraries;
 use kumiki_native::watch::{FileListing, ScanRequest, WatchHandler};
 use walkdir::WalkDir;
 
@@ -12,7 +13,7 @@ use super::site::Site;
 use super::{Engine, SiteBuilder};
 use crate::pack::ASSETS;
 use crate::sources::{is_temp_file, list_game_files};
-use crate::{ProjectError, SETTINGS};
+use crate::{PLUGINS, ProjectError, SETTINGS};
 
 pub(super) struct SiteWatcher {
     pub builder: SiteBuilder,
@@ -29,6 +30,8 @@ impl WatchHandler for SiteWatcher {
         let (game, mut listing) = (&self.builder.game, FileListing::default());
         let mods = find_mods(game).into_keys().map(|folder| (folder, MOD_FILE));
         for (folder, settings) in mods.chain([(game.clone(), SETTINGS)]) {
+            let libraries = list_libraries(&folder.join(PLUGINS)).unwrap_or_default();
+            listing.files.extend(libraries.into_iter().map(|library| (library, None)));
             let mut sources = list_game_files(&folder);
             listing.folders.append(&mut sources.folders);
             listing.files.append(&mut sources.files);

@@ -169,7 +169,10 @@ impl Move<'_> {
         let (mut found, mut folders) = (Vec::new(), vec![self.folders.game().join("plugins")]);
         while let Some(folder) = folders.pop() {
             for entry in fs::read_dir(folder).into_iter().flatten().flatten().filter(|it| it.file_name() != "target") {
-                let is_source = entry.path().extension().is_some_and(|it| it == "rs");
+                let is_source = entry
+                    .path()
+                    .extension()
+                    .is_some_and(|it| ["rs", "c", "h", "cpp", "hpp"].iter().any(|known| it == *known));
                 let text = is_source.then(|| fs::read_to_string(entry.path()).ok()).flatten().unwrap_or_default();
                 found.extend(needles.iter().flatten().any(|needle| text.contains(needle)).then(|| entry.path()));
                 folders.extend(entry.file_type().is_ok_and(|it| it.is_dir()).then(|| entry.path()));

@@ -244,8 +244,8 @@ fn a_library_that_can_start_threads_is_marked() {
 #[cfg(target_os = "linux")]
 fn a_library_that_links_more_than_the_runtime_is_marked() {
     let game = Game::new();
-    let body = r#"#[link(name = "libstdc++.so.6", modifiers = "+verbatim")] extern "C" { fn __cxa_pure_virtual(); }
-        unsafe { __cxa_pure_virtual() }"#;
+    let body = r#"#[link(name = "libudev.so.1", modifiers = "+verbatim")] extern "C" { fn udev_new(); }
+        unsafe { udev_new() }"#;
     game.put("linking", &compile(ROOT_MODULE_LOADER_NAME, body));
     assert!(game.rescan().accepted[0].inspection.spawns_threads);
 }
