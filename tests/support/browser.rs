@@ -14,8 +14,10 @@ use tiny_http::{Header, Response, Server};
 
 /// It is there only to turn a hang into a failure.
 const PATIENCE: Duration = Duration::from_secs(120);
-/// The sandbox cannot start in a container. The browser reaches nothing but this computer.
-const FLAGS: &str = "--headless --no-sandbox --remote-debugging-pipe --no-first-run --disable-quic --disable-sync \
+/// Chromium refuses to run as root with its sandbox. The pipe is descriptors 3 and 4.
+const LAUNCH: &str = r#"[ "$(id -u)" = 0 ] && set -- --no-sandbox "$@"; exec chromium "$@" 3<&0 4>&1 >/dev/null 2>&1"#;
+/// The browser reaches nothing but this computer.
+const FLAGS: &str = "--headless --remote-debugging-pipe --no-first-run --disable-quic --disable-sync \
     --disable-background-networking --disable-component-update --disable-dev-shm-usage";
 const ONLY_LOOPBACK: &str = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost";
 /// With the first alone, the device is lost at once.
@@ -40,8 +42,7 @@ impl Browser {
 
     pub fn with_flags(flags: &str) -> Self {
         let (profile, mut command) = (tempfile::tempdir().unwrap(), Command::new("sh"));
-        // The pipe is descriptors 3 and 4.
-        command.args(["-c", r#"exec chromium "$@" 3<&0 4>&1 >/dev/null 2>&1"#, "sh", ONLY_LOOPBACK]);
+        command.args(["-c", LAUNCH, "sh", ONLY_LOOPBACK]);
         command.args(FLAGS.split_whitespace().chain(flags.split_whitespace()));
         command.arg(format!("--user-data-dir={}", profile.path().display()));
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();

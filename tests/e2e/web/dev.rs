@@ -108,17 +108,25 @@ fn plugins_and_mods_come_and_go_and_a_broken_manifest_stays_the_error() {
     fs::remove_file(project.library("extra")).unwrap();
     browser.until("errors.hidden");
 
+    // Errors cover the top of the page.
+    project.edit(SCENE_FILE, "[-200, 0, 0]", "[-200, -120, 0]");
+    let (blue, blue_file) =
+        (SCENE.replace("0, 0]", "-120, 0]").replace("#ff8000", "#0000ff"), "mods/blue/assets/scenes/main.toml");
     fs::create_dir_all(project.path("mods/blue/assets/scenes")).unwrap();
-    fs::write(project.path("mods/blue/assets/scenes/main.toml"), SCENE.replace("#ff8000", "#0000ff")).unwrap();
+    fs::write(project.path(blue_file), blue).unwrap();
     fs::write(project.path("mods/blue/mod.toml"), "name = 'blue'\nversion = '1.0.0'\n").unwrap();
-    browser.wait_for_pixel(120, 180, [0, 0, 255]);
+    browser.wait_for_pixel(120, 300, [0, 0, 255]);
+    project.edit("mods/blue/mod.toml", "'blue'", "'blue");
+    browser.until("errors.textContent.includes('mod.toml')");
+    project.edit(blue_file, "#0000ff", "#00ffff");
+    browser.wait_for_pixel(120, 300, [0, 255, 255]);
     fs::remove_dir_all(project.path("mods")).unwrap();
-    browser.wait_for_pixel(120, 180, ORANGE);
+    browser.wait_for_pixel(120, 300, ORANGE);
 
     project.edit("plugins/game/Cargo.toml", "[package]", "[package");
     browser.until("errors.textContent.includes('Cargo.toml')");
     project.edit(SCENE_FILE, "#ff8000", "#00ff00");
-    browser.wait_for_pixel(120, 180, [0, 255, 0]);
+    browser.wait_for_pixel(120, 300, [0, 255, 0]);
     assert_mentions(browser.until(ERRORS).as_str().unwrap(), &["cargo cannot build"]);
 }
 

@@ -58,10 +58,12 @@ fn the_game_follows_the_size_and_density_and_gets_pointer_lock_and_fullscreen() 
     browser.hear("window [400, 300] at 2, fullscreen false");
     browser.tap("g");
     browser.until("document.pointerLockElement === canvas");
+    // The events come a frame after the changes.
+    browser.evaluate("window.changes = 0; document.onfullscreenchange = () => changes++");
     browser.tap("f");
-    browser.until("document.fullscreenElement !== null");
-    browser
-        .evaluate("new Promise((done) => { document.onfullscreenchange = () => done(); document.exitFullscreen(); })");
+    browser.until("changes === 1 && document.fullscreenElement !== null");
+    browser.evaluate("document.exitFullscreen()");
+    browser.until("changes === 2");
     browser.tap("r");
     assert!(browser.hear("window ").ends_with("fullscreen false"));
 }

@@ -18,7 +18,7 @@ use base64::Engine;
 use browser::{Browser, StaticServer};
 use serde_json::json;
 
-use crate::support::{Image, Project, run, workspace};
+use crate::support::{Game, Image, Project, kumiki, run, workspace};
 
 const NAME: &str = "</title><script>document.title = 'run'</script> & co";
 const SCENE: &str = r##"
@@ -38,6 +38,14 @@ const ORANGE: [u8; 3] = [255, 128, 0];
 /// Cargo's target folder is shared, and a browser takes both cores, so these tests take turns.
 fn take_turn() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
+    // The engine is built in a step of its own, so that no step is so long as to look like a hang.
+    static ENGINE: LazyLock<()> = LazyLock::new(|| {
+        let game = Game::new("", &[]);
+        let mut pack = kumiki();
+        pack.args(["pack", "--web", "--out", "site"]).current_dir(game.path());
+        run(pack.env("XDG_CACHE_HOME", temporary("cache"))).success();
+    });
+    LazyLock::force(&ENGINE);
     TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -1,7 +1,7 @@
 //! A packed game on a plain server.
 
 use super::*;
-use crate::support::{assert_mentions, kumiki};
+use crate::support::assert_mentions;
 
 #[test]
 fn it_plays_from_a_sub_folder_looks_as_it_does_natively_and_ends() {

@@ -1,7 +1,7 @@
 //! Saves and the profile in the browser's storage.
 
 use super::*;
-use crate::support::{assert_mentions, kumiki};
+use crate::support::assert_mentions;
 
 #[test]
 fn a_save_and_the_profile_outlast_the_page() {

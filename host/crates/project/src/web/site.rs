@@ -67,7 +67,14 @@ impl SiteBuilder {
         }
         let (mut mods, mut skipped, mut versions) = (Vec::new(), Skipped::new(), BTreeMap::new());
         for (folder, read) in find_mods(&self.game) {
-            mods.extend(read.map_err(|why| skipped.insert(folder, why)).ok());
+            match (read, self.mods.iter().find(|it| it.folder == folder && folder.join(MOD_FILE).exists())) {
+                (Ok(read), _) => mods.push(read),
+                (Err(why), Some(active)) => {
+                    errors.push(format!("the mod {} stays as it was: {why}", folder.display()));
+                    mods.push(active.clone());
+                }
+                (Err(why), None) => _ = skipped.insert(folder, why),
+            }
         }
         if mods.iter().any(|it| it.is_active && !it.needs.is_empty()) {
             let folder = self.game.join(PLUGINS);
@@ -128,12 +135,15 @@ impl SiteBuilder {
 
     fn game_files(&self) -> Result<Vec<(String, Vec<u8>)>, ProjectError> {
         let (mut files, forbidden) = (Vec::new(), Vec::from_iter(self.forbidden.iter().map(PathBuf::as_path)));
+        let settings = self.game.join(SETTINGS);
+        files.push((self.site_path(&settings), fs::read(&settings).map_err(cannot("read", &settings))?));
+        files.extend(self.mods.iter().map(|it| (self.site_path(&it.folder.join(MOD_FILE)), it.source.text().into())));
         // The game's assets folder may be a link to somewhere else, and so may a whole mod's folder.
-        let mods = self.mods.iter().map(|it| (&it.folder, MOD_FILE, it.folder.clone()));
-        for (folder, settings, home) in [(&self.game, SETTINGS, self.game.join(ASSETS))].into_iter().chain(mods) {
+        let mods = self.mods.iter().map(|it| (&it.folder, it.folder.clone()));
+        for (folder, home) in [(&self.game, self.game.join(ASSETS))].into_iter().chain(mods) {
             let (assets, copier) = (folder.join(ASSETS), Copier::new([&self.game, &home], &forbidden));
             let listed = if assets.is_dir() { copier.list(&assets)? } else { Vec::new() };
-            for file in listed.into_iter().filter(|path| path.is_file()).chain([folder.join(settings)]) {
+            for file in listed.into_iter().filter(|path| path.is_file()) {
                 files.push((self.site_path(&file), fs::read(&file).map_err(cannot("read", &file))?));
             }
             for (name, module) in self.builders.get(folder).into_iter().flat_map(|builder| &builder.modules) {
