@@ -9,7 +9,7 @@ use kumiki_base::diagnostic;
 use kumiki_native::watch::StopSignal;
 use toml_edit::{Array, DocumentMut, value};
 
-use super::{gzip, short_hash};
+use super::short_hash;
 use crate::api::{ApiFiles, write_sources};
 use crate::cargo::{Cargo, WEB_TARGET, cache_folder};
 use crate::disk::create;
@@ -29,9 +29,11 @@ const LINK_ARGUMENTS: [&str; 5] = [
     "-zstack-size=8388608",
 ];
 /// Given on the command line, where the user's own profiles cannot change what is cached.
-const PROFILES: [&str; 7] = [
+const PROFILES: [&str; 9] = [
     "profile.dev.debug=false",
     "profile.dev.incremental=false",
+    "profile.dev.package.zopfli.opt-level=3",
+    "profile.dev.package.kumiki-web-bindgen.opt-level=3",
     "profile.release.opt-level='z'",
     "profile.release.lto=true",
     "profile.release.codegen-units=1",
@@ -113,14 +115,11 @@ fn build(work: &Path, folder: &Path, stop: &StopSignal) -> Result<(), ProjectErr
     _ = fs::remove_dir_all(&staged);
     let bindgen = target.join("debug/kumiki-web-bindgen").with_extension(EXE_EXTENSION);
     let module = target.join(WEB_TARGET).join("release/kumiki_web.wasm");
-    progress.set_activity("generating its JavaScript");
+    progress.set_activity("generating its JavaScript, and compressing it");
     let process = Process::start(Command::new(&bindgen).args([&module, &staged]), false);
     let output = process.map_err(cannot("run", &bindgen))?.finish(&mut progress, stop)?;
     output.succeeded.then_some(()).ok_or_else(|| engine.failure(&output.stderr))?;
 
-    let bound = staged.join("engine_bg.wasm");
-    let bytes = fs::read(&bound).and_then(|it| fs::remove_file(&bound).map(|()| it)).map_err(cannot("read", &bound))?;
-    create(&staged.join("engine.wasm.gz"), gzip(&bytes, flate2::Compression::best()))?;
     let preface = "The licenses of the Kumiki engine, and of the crates and fonts in it.";
     create(&staged.join("licenses.txt"), notice(preface, &engine.linked_crates(&["kumiki-web"])?).0)?;
     progress.print(&format!("Built the engine for browsers in {:.0} s", progress.elapsed().as_secs_f32()));

@@ -21,11 +21,6 @@ pub(crate) enum Purpose {
     },
 }
 
-fn gzip(bytes: &[u8], level: flate2::Compression) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), level);
-    std::io::Write::write_all(&mut encoder, bytes).and_then(|()| encoder.finish()).expect("memory can be written")
-}
-
 /// Names a file by its content, so that no cache can mix two versions of a game.
 fn short_hash(bytes: &[u8]) -> String {
     format!("{:016x}", kumiki_base::files::content_hash(bytes) as u64)

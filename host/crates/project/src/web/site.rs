@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::io::Write;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
 use flate2::Compression;
+use flate2::write::GzEncoder;
 use kumiki_assets::Settings;
 use kumiki_base::Diagnostic;
 use kumiki_base::files::content_hash;
@@ -15,7 +17,7 @@ use kumiki_native::watch::StopSignal;
 use serde_json::{Value, json};
 
 use super::plugins::PluginBuilder;
-use super::{Engine, Purpose, gzip, short_hash};
+use super::{Engine, Purpose, short_hash};
 use crate::api::ApiFiles;
 use crate::describe::read_library;
 use crate::error::cannot;
@@ -172,6 +174,11 @@ impl SiteBuilder {
         }
         parts
     }
+}
+
+fn gzip(bytes: &[u8], level: Compression) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), level);
+    encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("memory can be written")
 }
 
 fn index(title: &str, folder: &str, manifest: &Value) -> String {
