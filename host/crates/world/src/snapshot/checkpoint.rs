@@ -168,7 +168,7 @@ impl World {
                     Some(&(ty, _)) => ty,
                     None => self.types.key(Class::Component, &column.name),
                 };
-                let is_staged = kept.is_none() || column.shape.is_none();
+                let is_staged = kept.is_none() || column.packed.is_none();
                 let staged = is_staged.then(|| self.stage_column(ty, column, table.objects.len(), reports));
                 decoded.push((ty, staged.transpose()?));
             }
@@ -218,8 +218,9 @@ impl World {
         } else {
             let column =
                 table.columns.iter().find(|it| it.name == self.types[ty].name).expect("the table has the type");
-            assert!(self.types[ty].definition.packing().map(|it| &it.shape) == column.shape.as_ref());
-            self.unpack_column(id, ty, &column.values.0, &column.assets.all).expect("a checkpoint is consistent");
+            let (shape, assets) = column.packed.as_ref().expect("any other column has been staged");
+            assert!(self.types[ty].definition.packing().is_some_and(|it| it.shape == *shape));
+            self.unpack_column(id, ty, &column.values.0, &assets.all).expect("a checkpoint is consistent");
         }
     }
 

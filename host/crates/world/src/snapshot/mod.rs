@@ -66,11 +66,10 @@ struct TableSnapshot {
 struct ColumnSnapshot {
     name: String,
     enabled: bool,
-    /// The values of all rows, concatenated. They are packed if there is a `shape`, and otherwise encoded.
+    /// The values of all rows, concatenated. They are encoded, unless `packed` says otherwise.
     values: Bytes,
-    shape: Option<Shape>,
-    /// What the packed values refer to.
-    assets: AssetTable,
+    /// The shape of packed values, and the assets that they refer to.
+    packed: Option<(Shape, AssetTable)>,
     /// The end offset of each encoded value.
     ends: Vec<usize>,
     /// The hash of the schema that all the encoded values fit, if they do.

@@ -106,7 +106,7 @@ impl World {
         }
         for (layer, table) in snapshot.tables() {
             let len = table.objects.len();
-            let encoded = table.columns.iter().filter(|it| it.shape.is_none()).map(|it| it.ends.len());
+            let encoded = table.columns.iter().filter(|it| it.packed.is_none()).map(|it| it.ends.len());
             if encoded.chain([table.sequences.len(), table.names.len()]).any(|other| other != len) {
                 return Err(Diagnostic::new(INCONSISTENT));
             }

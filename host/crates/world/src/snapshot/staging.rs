@@ -27,15 +27,15 @@ impl World {
     ) -> Result<StagedColumn> {
         let (definition, mut values, mut ends) =
             (Rc::clone(self.types[ty].definition()), &column.values.0[..], &column.ends[..]);
-        let (mut unpacked, mut unpacked_ends, assets) = (Vec::new(), Vec::new(), &column.assets.all[..]);
-        if let Some(shape) = &column.shape {
+        let (mut unpacked, mut unpacked_ends) = (Vec::new(), Vec::new());
+        if let Some((shape, assets)) = &column.packed {
             if definition.packing().is_some_and(|packing| packing.shape == *shape) {
-                return Ok((self.stage_packed(ty, values, len, assets).context(INCONSISTENT)?, Vec::new()));
+                return Ok((self.stage_packed(ty, values, len, &assets.all).context(INCONSISTENT)?, Vec::new()));
             }
             shape.size().filter(|size| size.checked_mul(len) == Some(values.len())).context(INCONSISTENT)?;
             for _ in 0..len {
                 let mut out = Writer::appending_to(unpacked);
-                shape.encode(&mut values, assets, &mut out).context(INCONSISTENT)?;
+                shape.encode(&mut values, &assets.all, &mut out).context(INCONSISTENT)?;
                 unpacked = out.into_bytes();
                 unpacked_ends.push(unpacked.len());
             }

@@ -151,8 +151,8 @@ impl World {
         let mut column = ColumnSnapshot { name: store.name.clone(), enabled, ..Default::default() };
         let fits = self.set_aside.is_empty() || objects.iter().all(|&it| self.set_aside_of(it, ty).is_none());
         if let Some(packing) = store.definition().packing().filter(|_| fits && objects.len() >= PACKED_ROWS) {
-            (column.values.0, column.assets) = self.pack_column(id, ty);
-            column.shape = Some(packing.shape.clone());
+            let (values, assets) = self.pack_column(id, ty);
+            (column.values.0, column.packed) = (values, Some((packing.shape.clone(), assets)));
             if objects.len() < table.objects.len() {
                 let rows = objects.iter().filter_map(|&object| self.objects.place(object));
                 let values = rows.flat_map(|(_, row)| &column.values.0[row * packing.size..][..packing.size]);
