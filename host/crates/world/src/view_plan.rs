@@ -314,7 +314,8 @@ impl ViewPlan {
     /// Drops a view that [`Self::load`] made. If `owner` is given, first writes the view's changes to it.
     ///
     /// # Safety
-    /// As for [`Self::store`], and the view is not used again.
+    /// Both are valid values that nobody else is using. A view that owns memory was made of `owner` by [`Self::load`].
+    /// The view is not used again.
     #[inline(always)]
     pub unsafe fn finish(
         &self,
