@@ -36,9 +36,9 @@ fn a_game_without_rust_builds_on_each_save_of_a_source_or_a_header_and_packs() {
         assert_mentions(&session.problem("build-failed").message, &[&format!("{source}:"), "STEP"]);
         assert_eq!(counts_by(&mut session), 1);
 
-        let header = project.path("../shared header.h");
+        let header = project.path("../common header.h");
         fs::write(&header, "#define STEP 10\n").unwrap();
-        project.edit(source, "KUMIKI_PLUGIN", "#include \"../../../shared header.h\"\nKUMIKI_PLUGIN");
+        project.edit(source, "KUMIKI_PLUGIN", "#include \"../../../common header.h\"\nKUMIKI_PLUGIN");
         session.rescan();
         assert_eq!(counts_by(&mut session), 10);
         fs::write(&header, "#define STEP 20\n").unwrap();

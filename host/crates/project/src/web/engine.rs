@@ -32,6 +32,7 @@ const LINK_ARGUMENTS: [&str; 5] = [
 const PROFILES: [&str; 9] = [
     "profile.dev.debug=false",
     "profile.dev.incremental=false",
+    // Zopfli is generic, so much of it is compiled in its caller.
     "profile.dev.package.zopfli.opt-level=3",
     "profile.dev.package.kumiki-web-bindgen.opt-level=3",
     "profile.release.opt-level='z'",
